@@ -1,0 +1,33 @@
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings $(WERROR)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) \
+	$(PCRE2_CFLAGS) $(COMPRESSION_CFLAGS) $(ARCHIVE_CFLAGS) $(SECRETS_CFLAGS) $(CHECK_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(SANITIZERS)
+AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS) $(SANITIZERS)
+ARFLAGS = cr
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES = libengine.a
+libengine_a_SOURCES =
+libengine_a_LIBADD =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST =
+TESTS =
+ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(VULKAN_LIBS)
+
+# Data in patterns/ is built in: NAME.inc lists the bytes of NAME.txt for a C initializer.
+.txt.inc:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+include src/base/local.mk
+include src/pattern/local.mk
+include src/input/local.mk
+include src/cpu/local.mk
+include src/gpu/local.mk
+include src/scan/local.mk
+include src/grep/local.mk
+include src/secrets/local.mk
+include tests/local.mk

@@ -1,0 +1,41 @@
+AC_INIT([vkgrep], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-dist-gzip dist-xz tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CANONICAL_HOST
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers=LIST], [build with -fsanitize=LIST])],
+    [AC_SUBST([SANITIZERS], ["-fsanitize=$enableval -fno-sanitize-recover=all"])])
+
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing])])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8])
+PKG_CHECK_MODULES([COMPRESSION], [zlib libzstd liblzma])
+AC_CHECK_HEADER([bzlib.h], [COMPRESSION_LIBS="$COMPRESSION_LIBS -lbz2"],
+    [AC_MSG_ERROR([bzlib.h is missing])])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive])
+PKG_CHECK_MODULES([SECRETS], [jansson libsodium tomlplusplus])
+PKG_CHECK_MODULES([CHECK], [check])
+
+AC_ARG_WITH([vulkan], [AS_HELP_STRING([--without-vulkan], [build for the CPU only])])
+AS_IF([test "$with_vulkan" != no], [
+    AC_CHECK_HEADER([volk.h], [], [AC_MSG_ERROR([volk.h is missing; or use --without-vulkan])])
+    AC_CHECK_PROG([GLSLC], [glslc], [glslc])
+    AS_IF([test -z "$GLSLC"], [AC_MSG_ERROR([glslc is missing; or use --without-vulkan])])
+    AC_SUBST([VULKAN_LIBS], [-ldl])
+])
+AM_CONDITIONAL([VULKAN], [test "$with_vulkan" != no])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,10 @@
+libengine_a_SOURCES += \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/clock.c src/base/clock.h \
+	src/base/error.c src/base/error.h \
+	src/base/hash.c src/base/hash.h \
+	src/base/intern.c src/base/intern.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/span.h \
+	src/base/threads.c src/base/threads.h \
+	src/base/utf8.h

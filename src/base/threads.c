@@ -1,0 +1,49 @@
+#include "base/threads.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Enough for the deepest pattern. The default of 8 MiB each would exhaust a `ulimit -v`. */
+enum { STACK_SIZE = 2 << 20 };
+
+/* A container sees its own cgroup at the root. The file holds "QUOTA PERIOD" or "max PERIOD". */
+static long cores_in_quota(void)
+{
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return LONG_MAX;
+    char line[64];
+    char *rest = fgets(line, sizeof line, file);
+    fclose(file);
+    long quota = rest ? strtol(line, &rest, 10) : 0;
+    long period = rest ? strtol(rest, NULL, 10) : 0;
+    return quota > 0 && period > 0 ? (quota + period - 1) / period : LONG_MAX;
+}
+
+unsigned threads_available(void)
+{
+    long cores = 0;
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores = CPU_COUNT(&allowed);
+#endif
+    if (cores < 1)
+        cores = sysconf(_SC_NPROCESSORS_ONLN);
+    long quota = cores_in_quota();
+    return cores < 1 ? 1 : (unsigned)(quota < cores ? quota : cores);
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}

@@ -1,0 +1,11 @@
+/* How many threads to run, and starting one. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* The cores that this process may use, given its affinity and its container's CPU quota. */
+unsigned threads_available(void);
+
+/* Returns false if the system allows no more threads. The caller then does the work itself. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -1,0 +1,51 @@
+/* The CPU back end: one thread's means of putting a compiled query to text. */
+#pragma once
+
+#include "cpu/query.h"
+
+/* Text given to searcher_scan has this many readable bytes after it. */
+enum { SEARCHER_PADDING = 128 };
+
+struct line {
+    size_t start, end; /* offsets in the text; END is the terminator's */
+    size_t index;      /* how many lines of the text come before, if asked for */
+};
+
+/* How much a scan tells of the selected lines. */
+enum detail {
+    DETAIL_ANY,      /* selected_count is 0 only if there is none */
+    DETAIL_COUNT,    /* selected_count */
+    DETAIL_LINES,    /* that, and the lines */
+    DETAIL_NUMBERED, /* that, with each line's index, and line_count */
+};
+
+struct selection {
+    size_t selected_count;
+    size_t line_count;
+    LIST_OF(struct line) lines; /* in order */
+};
+
+struct searcher;
+
+struct searcher *searcher_create(struct query *query);
+void searcher_destroy(struct searcher *searcher);
+
+/* Finds the selected lines of TEXT, whose every line has a terminator, and overwrites SELECTION.
+ * If CUT, TEXT is one line that was cut short. */
+bool searcher_scan(struct searcher *searcher, struct span text, bool cut, enum detail detail,
+                   struct selection *selection, struct error *error);
+
+/* The exact answer for one line. */
+enum verdict searcher_settle(struct searcher *searcher, struct line_text line, struct error *error);
+
+/* Overwrites SPANS with the first MOST non-empty matches of the main patterns, as -o takes them. */
+bool searcher_spans(struct searcher *searcher, struct line_text line, size_t most,
+                    match_list *spans, struct error *error);
+
+/* The leftmost match of the main patterns, which may be empty. */
+enum verdict searcher_first_match(struct searcher *searcher, struct line_text line,
+                                  struct match *match, struct error *error);
+
+/* Overwrites IDS with the main patterns that match LINE, overlapping or not, in rising order. */
+bool searcher_name_patterns(struct searcher *searcher, struct line_text line, id_list *ids,
+                            struct error *error);

@@ -1,0 +1,25 @@
+/* One thing to read: a file, an open descriptor or bytes in memory. */
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+enum entry_kind {
+    ENTRY_PATH,       /* the file called NAME */
+    ENTRY_DESCRIPTOR, /* DESCRIPTOR, from its current offset; it stays open */
+    ENTRY_MEMORY,     /* MEMORY, which the reader frees */
+    ENTRY_FAILURE,    /* nothing: FAILURE says what is wrong with NAME */
+    ENTRY_WARNING,    /* the same, for what is no error, such as a folder loop */
+};
+
+/* The reader that opens an entry takes over its NAME, MEMORY and FAILURE. */
+struct entry {
+    enum entry_kind kind;
+    char *name;
+    bool walked; /* found in a folder, not named by the user */
+    int descriptor;
+    uint8_t *memory;
+    size_t memory_size;
+    char *failure;
+    void *tag; /* the caller's own, passed on to each source */
+};

@@ -1,0 +1,40 @@
+/* The pattern front end: text in any syntax becomes nodes of a tree. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "pattern/tree.h"
+
+/* No tree is deeper, so code may recurse over one. */
+enum { PATTERN_DEPTH_LIMIT = 2000 };
+
+enum syntax { SYNTAX_BASIC, SYNTAX_EXTENDED, SYNTAX_FIXED, SYNTAX_GLOB, SYNTAX_PERL };
+
+/* What must surround a match. It is applied to the whole pattern, outside the tree. */
+enum boundary { BOUNDARY_NONE, BOUNDARY_WORD, BOUNDARY_LINE };
+
+struct pattern_options {
+    struct alphabet alphabet;
+    enum boundary boundary;
+    bool ignore_case;
+    bool gnu; /* no familiar escapes, and `.` and negated classes refuse ill-formed bytes */
+};
+
+struct parsed_pattern {
+    uint32_t root;
+    uint32_t group_count;
+    bool exact;           /* false: the tree selects more lines than the pattern, never fewer */
+    bool has_upper_case;  /* a literal capital, for smart case */
+    bool looks_extended;  /* a basic regex with a bare `|`, `+` or `{n}` */
+    struct error warning; /* empty if there is none */
+};
+
+/* Adds TEXT, one pattern, to TREE. A SYNTAX_PERL pattern never fails here: PCRE2 judges it, and
+ * its tree is exact only if it selects the same lines as PCRE2 under OPTIONS' boundary too. */
+bool parse_pattern(struct tree *tree, const struct pattern_options *options, enum syntax syntax,
+                   struct span text, struct parsed_pattern *parsed, struct error *error);
+
+/* Whether TEXT means one fixed string, found without building nodes and with no warning to give.
+ * If so, LITERAL views it, in TEXT or in SCRATCH. Never true for SYNTAX_PERL. */
+bool parse_as_literal(const struct pattern_options *options, enum syntax syntax, struct span text,
+                      struct buffer *scratch, struct span *literal);

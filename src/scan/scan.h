@@ -1,0 +1,117 @@
+/* Runs a query over many inputs on all back ends, and delivers the results in input order.
+ *
+ * Each chunk passes four stages of a consumer: digest (parallel), sequence (serial, in order),
+ * format (parallel) and write (serial, in order). Results are the same for every back end, thread
+ * count and chunk size. */
+#pragma once
+
+#include "cpu/searcher.h"
+#include "input/reader.h"
+
+enum backend { BACKEND_AUTO, BACKEND_CPU, BACKEND_GPU };
+
+/* What a device may count by itself. The lines that it counted are in selected_count, but not in
+ * the selection's list. It never counts in a chunk that knows of binary lines. */
+enum scan_tally {
+    TALLY_NONE,
+    TALLY_SPANS,    /* calls count_span for the -o spans */
+    TALLY_PATTERNS, /* calls count_pattern once for each line and pattern that matches it */
+};
+
+/* Live counts, which any thread may read. */
+struct scan_progress {
+    _Atomic uint64_t read_bytes;     /* stored bytes that were read */
+    _Atomic uint64_t expected_bytes; /* stored bytes of the files opened so far */
+};
+
+struct scan_options {
+    struct reader_options input; /* a chunk_size of 0 means the default */
+    enum backend backend;
+    const char *gpu;  /* --gpu, or NULL */
+    unsigned threads; /* 0 for one a core */
+    enum detail detail;
+    bool count_lines; /* set the selection's line_count, whatever the detail */
+    enum scan_tally tally;
+    struct scan_progress *progress; /* may be NULL */
+};
+
+/* One thread of the scan. */
+struct scan_worker {
+    struct searcher *searcher;
+    void *scratch; /* the consumer's, NULL at first; it comes back through release_scratch */
+};
+
+/* A chunk on its way through the stages. */
+struct piece {
+    struct chunk chunk; /* its text can be read only during digest, but keeps its size */
+    void *digest;       /* the consumer's */
+    size_t weight;      /* the bytes that DIGEST holds; digest and format set it, to bound memory */
+};
+
+enum scan_step {
+    SCAN_CONTINUE,
+    SCAN_SKIP_SOURCE, /* of this source's later pieces, only the last goes on, emptied */
+    SCAN_STOP,        /* this piece is still formatted and written; nothing after it is */
+};
+
+struct scan_consumer {
+    void *context;
+
+    /* Gives the next input, or returns false. Serial; it may run ahead of every other stage. */
+    bool (*next_entry)(void *context, struct entry *entry);
+
+    /* Copies from the chunk what later stages need. It may set the chunk's problem, and abandon its
+     * source if no piece of it can matter any more, earlier ones included. It is not called for an
+     * empty chunk, whose digest is NULL. */
+    void (*digest)(void *context, struct scan_worker *worker, struct piece *piece,
+                   const struct selection *selection);
+
+    /* A chunk with a problem skips the rest of its source. Sequence may run while write does. */
+    enum scan_step (*sequence)(void *context, struct piece *piece);
+
+    /* Called for pieces with a digest. May be NULL. */
+    void (*format)(void *context, struct scan_worker *worker, struct piece *piece);
+
+    /* Returns false to stop the scan. */
+    bool (*write)(void *context, struct piece *piece);
+
+    /* Frees a digest, whether it was written or discarded. Parallel. */
+    void (*release)(void *context, void *digest);
+
+    /* Called once for each worker with a scratch, at the end. Serial. May be NULL. */
+    void (*release_scratch)(void *context, void *scratch);
+
+    /* All that has arrived is written, and the scan needs more from DESCRIPTOR: flush, then block
+     * until it is readable. Returns false to stop the scan. If NULL, the scan polls. */
+    bool (*wait)(void *context, int descriptor);
+
+    /* See enum scan_tally. Parallel. */
+    void (*count_span)(void *context, struct scan_worker *worker, struct span text, uint64_t count);
+    void (*count_pattern)(void *context, struct scan_worker *worker, uint32_t id);
+};
+
+struct scan_stats {
+    char device[256];                    /* empty if none was used */
+    struct error reason;                 /* why the back end was chosen */
+    uint64_t gpu_bytes, cpu_bytes;       /* of the lines that each decided */
+    uint64_t gpu_lines, undecided_lines; /* sent to the device, and left to the CPU by it */
+    size_t table_bytes;
+    unsigned threads;
+    double gpu_start_seconds, scan_seconds;
+};
+
+/* Returns false if the scan itself failed, as when --backend=gpu has no device. Failures of single
+ * inputs reach the consumer instead. A device may still be starting afterwards: do not destroy
+ * QUERY, and end the process with _exit. */
+bool scan_run(struct query *query, const struct scan_options *options,
+              const struct scan_consumer *consumer, struct scan_stats *stats, struct error *error);
+
+/* What both programs' command lines share. */
+
+bool scan_parse_backend(const char *name, enum backend *backend, struct error *error);
+
+/* Applies VKGREP_BACKEND and VKGREP_CHUNK_SIZE. Call it before reading the command line. */
+bool scan_options_from_environment(struct scan_options *options, struct error *error);
+
+/* Appends the "name: value" lines of --stats. */
+void scan_describe(const struct scan_stats *stats, struct buffer *text);

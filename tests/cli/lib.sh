@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by each command-line test: puts the built programs on PATH, enters an empty folder, and
+# ends the script with its counts. A script that checks nothing fails.
+set -uo pipefail
+export LC_ALL=C.UTF-8 PATH="$VKGREP_BUILD:$PATH"
+scratch=$(mktemp -d)
+cd "$scratch" || exit 99
+passed=0 failed=0
+
+finish() {
+    local status=$?
+    chmod -R u+rwx "$scratch"
+    rm -rf "$scratch"
+    echo "$passed passed, $failed failed"
+    ((status == 0)) || exit "$status"
+    exit $((failed > 0 || passed == 0))
+}
+trap finish EXIT
+
+# same NAME EXPECTED ACTUAL
+same() {
+    if [[ $2 == "$3" ]]; then
+        ((++passed))
+    else
+        ((++failed))
+        printf 'FAIL %s\n  expected: %q\n  actual:   %q\n' "$1" "$2" "$3"
+    fi
+}
+
+# expect STATUS OUTPUT COMMAND...
+# OUTPUT is the exact standard output, with printf's escapes. Standard error is left in $errors.
+expect() {
+    local status=$1 output=$2
+    shift 2
+    "$@" >"$scratch/.output" 2>"$scratch/.errors"
+    local actual=$?
+    errors=$(<"$scratch/.errors")
+    same "$*" "$status $(printf '%b.' "$output" | cat -v)" "$actual $(cat -v "$scratch/.output")."
+}
+
+# said TEXT: the last expect's standard error holds TEXT.
+said() {
+    if [[ $errors == *"$1"* ]]; then ((++passed)); else same 'standard error' "$1" "$errors"; fi
+}

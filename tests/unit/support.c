@@ -1,0 +1,28 @@
+#include "tests/unit/support.h"
+
+#include <locale.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+uint32_t random_below(uint64_t *seed, uint32_t bound)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(((*seed >> 32) * bound) >> 32);
+}
+
+void memory_exhausted(void)
+{
+    abort();
+}
+
+int main(void)
+{
+    if (!setlocale(LC_ALL, "C.UTF-8"))
+        return EXIT_FAILURE;
+    SRunner *runner = srunner_create(test_suite());
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
