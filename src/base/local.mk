@@ -8,3 +8,9 @@ libengine_a_SOURCES += \
 	src/base/span.h \
 	src/base/threads.c src/base/threads.h \
 	src/base/utf8.h
+
+# What the two programs share.
+libengine_a_SOURCES += \
+	src/base/descriptor.c src/base/descriptor.h \
+	src/base/options.c src/base/options.h \
+	src/base/terminal.c src/base/terminal.h
