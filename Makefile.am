@@ -14,8 +14,9 @@ libengine_a_LIBADD =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 TESTS =
+THREADED_TESTS =
 ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(VULKAN_LIBS)
 
 # Data in patterns/ is built in: NAME.inc lists the bytes of NAME.txt for a C initializer.
@@ -31,3 +32,14 @@ include src/scan/local.mk
 include src/grep/local.mk
 include src/secrets/local.mk
 include tests/local.mk
+
+# The tests worth running under ThreadSanitizer.
+check-threads: all
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREADED_TESTS)' \
+		check_PROGRAMS="$$(printf '%s\n' $(THREADED_TESTS) | sed '/\.sh$$/d' | tr '\n' ' ')"
+
+# What clang-tidy needs: the generated sources, and the flags that find them.
+preprocessor-flags: $(BUILT_SOURCES)
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS)
+
+.PHONY: check-threads preprocessor-flags
