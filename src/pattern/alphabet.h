@@ -69,3 +69,10 @@ uint32_t alphabet_fold(const struct alphabet *alphabet, uint32_t symbol);
 /* Lists the symbols that fold as SYMBOL does, itself included, and returns their count. */
 size_t alphabet_case_variants(const struct alphabet *alphabet, uint32_t symbol,
                               uint32_t variants[static CASE_VARIANTS_MOST]);
+
+uint32_t alphabet_lower(const struct alphabet *alphabet, uint32_t symbol);
+
+static inline uint32_t alphabet_last_character(const struct alphabet *alphabet)
+{
+    return alphabet->utf8 ? UTF8_LAST : UINT8_MAX;
+}

@@ -3,7 +3,7 @@
  * Case is already expanded into sets. All zeros is an empty tree. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/intern.h"
 #include "pattern/set.h"
 
 #define NODE_NONE UINT32_MAX
@@ -40,6 +40,7 @@ struct node {
 struct tree {
     LIST_OF(struct node) nodes;
     LIST_OF(struct set *) sets;
+    struct intern set_keys; /* the description of each set */
 };
 
 void tree_free(struct tree *tree);
