@@ -25,6 +25,7 @@ PKG_CHECK_MODULES([COMPRESSION], [zlib libzstd liblzma])
 AC_CHECK_HEADER([bzlib.h], [COMPRESSION_LIBS="$COMPRESSION_LIBS -lbz2"],
     [AC_MSG_ERROR([bzlib.h is missing])])
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([SECRETS], [jansson libsodium tomlplusplus])
 PKG_CHECK_MODULES([CHECK], [check])
 

@@ -16,6 +16,7 @@ struct source {
     void *tag;      /* the entry's */
     unsigned depth; /* how many archives enclose it */
     bool walked;    /* the entry's */
+    bool opened;    /* false if it could not be opened, is the output, or is a skipped device */
     bool decoded;   /* decompressed or converted: offsets count the decoded bytes */
     uint64_t size;  /* of the stored file, if it is a regular one; otherwise OFFSET_NONE */
     /* Any thread may set this. The reader then ends the source as soon as it can. */
@@ -48,8 +49,16 @@ struct chunk {
 
     /* What went wrong after TEXT. Later chunks of this source do not count. */
     enum chunk_problem problem;
-    char *message; /* the chunk owns it */
+    char *message; /* the cause alone, without the name; the chunk owns it */
 };
 
 /* Frees the message and, with the last chunk of a source, the source. */
 void chunk_release(struct chunk *chunk);
+
+/* A sound chunk with no text and no source yet. */
+struct chunk chunk_empty(uint64_t offset);
+
+/* Replaces the chunk's problem, with a copy of MESSAGE, which is NULL for a sound chunk. */
+void chunk_set_problem(struct chunk *chunk, enum chunk_problem problem, const char *message);
+
+void source_destroy(struct source *source);

@@ -47,7 +47,9 @@ struct chunk_space {
 
 struct reader;
 
-/* Never fails and never waits for a writer. OPTIONS must outlive the reader. */
+/* Never fails and never waits for a writer. Offsets count from a
+ * descriptor's current offset, which a regular file's reader moves to the end at once, and again
+ * when it finds that the file has grown. */
 struct reader *reader_open(struct entry *entry, const struct reader_options *options);
 
 /* Chunks and sources outlive their reader. It may be closed before its end: the source that has
@@ -67,12 +69,13 @@ void reader_read_range(struct reader *reader, size_t index, struct chunk_space s
 
 /* Reads the next chunk after the ranges into SPILL, as chunk_space describes it. A live stream
  * gives the whole lines that have arrived. If there is none, this returns false at once: poll
- * reader_descriptor and call again. */
+ * reader_descriptor and call again. It does wait for the lines' window, and inside an archive it
+ * blocks. Do not call it after the chunk that ends the input. */
 bool reader_read_next(struct reader *reader, struct buffer *spill, struct chunk *chunk);
 
 int reader_descriptor(const struct reader *reader);
 
 /* Appends all the text of ENTRY, such as a file of patterns, to TEXT, and waits for it if need be.
- * Every line gets a terminator. */
+ * Every line gets a terminator. ERROR begins with the name. */
 bool reader_read_all(struct entry *entry, const struct reader_options *options, struct buffer *text,
                      struct error *error);

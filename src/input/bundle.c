@@ -1,0 +1,234 @@
+#include "input/bundle.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+
+#define LIBRARY_NAME "libarchive.so.13"
+
+/* No filter is among these: libarchive's own let corrupt and cut streams pass. */
+#define FOR_EACH_FUNCTION(X)                                                                       \
+    X(archive_entry_filetype)                                                                      \
+    X(archive_entry_is_data_encrypted)                                                             \
+    X(archive_entry_pathname)                                                                      \
+    X(archive_errno)                                                                               \
+    X(archive_error_string)                                                                        \
+    X(archive_read_data_block)                                                                     \
+    X(archive_read_free)                                                                           \
+    X(archive_read_new)                                                                            \
+    X(archive_read_next_header)                                                                    \
+    X(archive_read_open)                                                                           \
+    X(archive_read_set_options)                                                                    \
+    X(archive_read_support_format_tar)                                                             \
+    X(archive_read_support_format_zip_streamable)
+
+struct library {
+#define DECLARE(name) __typeof__(name) *(name);
+    FOR_EACH_FUNCTION(DECLARE)
+#undef DECLARE
+};
+
+struct bundle {
+    struct library library;
+    struct archive *archive;
+    struct stream *stream;
+    locale_t utf8; /* may be 0 */
+    bool broken;   /* libarchive cannot go on */
+    enum chunk_problem problem;
+    struct error error;
+};
+
+/* The library is never unloaded: the next archive would only load it again. */
+static bool load_library(struct library *library, struct error *error)
+{
+    void *handle = dlopen(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL);
+    bool loaded = handle;
+#define LOAD(name) loaded = loaded && (*(void **)&library->name = dlsym(handle, #name));
+    FOR_EACH_FUNCTION(LOAD)
+#undef LOAD
+    return loaded || error_set(error, "reading an archive needs libarchive: %s", dlerror());
+}
+
+/* Consumes and returns the next bytes, waiting for them. They are empty at the end. */
+static struct span next_block(struct stream *stream)
+{
+    while (stream_held(stream).size == 0 && !stream_hold_more(stream) && !stream_is_over(stream))
+        stream_wait(stream, -1);
+    struct span block = stream_held(stream);
+    stream_consume(stream, block.size);
+    return block;
+}
+
+/* A failure passes for the end, so that libarchive first gives out all that it has. */
+static la_ssize_t supply_block(struct archive *archive, void *stream, const void **bytes)
+{
+    (void)archive;
+    struct span block = next_block(stream);
+    *bytes = block.data;
+    return (la_ssize_t)block.size;
+}
+
+/* Explains the call that returned STATUS. If the stream failed, that is the cause. */
+static enum chunk_problem explain(struct bundle *bundle, int status, struct error *error)
+{
+    if (bundle->library.archive_errno(bundle->archive) == ENOMEM)
+        memory_exhausted();
+    bundle->broken |= status == ARCHIVE_FATAL;
+    if (bundle->broken && bundle->stream->state == STREAM_FAILED) {
+        *error = bundle->stream->error;
+        return bundle->stream->problem;
+    }
+    const char *cause = bundle->library.archive_error_string(bundle->archive);
+    cause = cause ? cause : "it is cut short";
+    error_set(error, "cannot unpack: %.*s", (int)strcspn(cause, "\n"), cause);
+    return CHUNK_DAMAGED;
+}
+
+static void note_failure(struct bundle *bundle, int status)
+{
+    struct error error;
+    enum chunk_problem problem = explain(bundle, status, &error);
+    if (bundle->problem == CHUNK_SOUND) {
+        bundle->problem = problem;
+        bundle->error = error;
+    }
+}
+
+struct bundle *bundle_open(struct stream *stream)
+{
+    struct bundle *bundle = memory_zeroed(1, sizeof *bundle);
+    const struct library *library = &bundle->library;
+    bundle->stream = stream;
+    if (!load_library(&bundle->library, &bundle->error)) {
+        bundle->problem = CHUNK_DAMAGED;
+        bundle->broken = true;
+        return bundle;
+    }
+    bundle->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    struct archive *archive = bundle->archive = library->archive_read_new();
+    if (!archive || library->archive_read_support_format_tar(archive) != ARCHIVE_OK ||
+        library->archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK ||
+        library->archive_read_set_options(archive, "tar:read_concatenated_archives") != ARCHIVE_OK)
+        memory_exhausted();
+    if (library->archive_read_open(archive, stream, NULL, supply_block, NULL) != ARCHIVE_OK)
+        note_failure(bundle, ARCHIVE_FATAL);
+    return bundle;
+}
+
+void bundle_close(struct bundle *bundle)
+{
+    if (bundle->archive)
+        bundle->library.archive_read_free(bundle->archive);
+    if (bundle->utf8)
+        freelocale(bundle->utf8);
+    free(bundle);
+}
+
+struct member {
+    struct stream stream;
+    struct bundle *bundle;
+    struct span block; /* what libarchive gave and was not yet pulled */
+    uint64_t hole;     /* the NULs of a sparse file that come before BLOCK */
+    int status;        /* that came with BLOCK */
+};
+
+static void fetch_block(struct member *member)
+{
+    const void *bytes = NULL;
+    size_t size = 0;
+    la_int64_t offset = 0;
+    struct bundle *bundle = member->bundle;
+    member->status =
+        bundle->library.archive_read_data_block(bundle->archive, &bytes, &size, &offset);
+    /* A wrong checksum comes with the last block. */
+    member->block = span_make(bytes, bytes && member->status != ARCHIVE_FATAL ? size : 0);
+    if (member->status >= ARCHIVE_OK && offset > (la_int64_t)member->stream.position)
+        member->hole = (uint64_t)offset - member->stream.position;
+}
+
+static size_t pull_member(struct stream *stream, uint8_t *to, size_t room)
+{
+    struct member *member = (struct member *)stream;
+    while (member->status == ARCHIVE_OK && !member->hole && !member->block.size)
+        fetch_block(member);
+    if (member->hole) {
+        size_t size = member->hole < room ? (size_t)member->hole : room;
+        memset(to, 0, size);
+        member->hole -= size;
+        return size;
+    }
+    size_t size = size_min(room, member->block.size);
+    if (size) {
+        memcpy(to, member->block.data, size);
+        member->block = span_slice(member->block, size, member->block.size);
+    } else if (member->status == ARCHIVE_EOF) {
+        stream->state = STREAM_ENDED;
+    } else {
+        stream->state = STREAM_FAILED;
+        stream->problem = explain(member->bundle, member->status, &stream->error);
+    }
+    return size;
+}
+
+static void release_member(struct stream *stream)
+{
+    /* Even if no one read as far as the failure, the members after it are lost. */
+    const struct member *member = (struct member *)stream;
+    if (member->status == ARCHIVE_FATAL)
+        note_failure(member->bundle, member->status);
+}
+
+static struct stream *open_member(struct bundle *bundle, struct archive_entry *entry)
+{
+    static const struct stream_kind kind = {pull_member, release_member, false};
+    if (bundle->library.archive_entry_is_data_encrypted(entry))
+        return stream_open_empty(NULL, CHUNK_DAMAGED, "cannot unpack: it is encrypted");
+    struct member *member = stream_create(sizeof *member, &kind, NULL);
+    member->bundle = bundle;
+    return &member->stream;
+}
+
+/* libarchive converts names to the thread's locale, and loses those that it cannot hold. */
+static int read_header(struct bundle *bundle, struct archive_entry **entry, const char **name)
+{
+    locale_t previous = uselocale(bundle->utf8);
+    int status = bundle->library.archive_read_next_header(bundle->archive, entry);
+    if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
+        *name = bundle->library.archive_entry_pathname(*entry);
+        *name = *name ? *name : "?";
+        status = ARCHIVE_OK;
+    }
+    uselocale(previous);
+    return status;
+}
+
+struct stream *bundle_next(struct bundle *bundle, const char **name)
+{
+    while (!bundle->broken) {
+        struct archive_entry *entry = NULL;
+        int status = read_header(bundle, &entry, name);
+        if (status == ARCHIVE_EOF)
+            break;
+        /* After a damaged tar header, libarchive looks for the next sound one. */
+        if (status != ARCHIVE_OK)
+            note_failure(bundle, status == ARCHIVE_RETRY ? status : ARCHIVE_FATAL);
+        else if (bundle->library.archive_entry_filetype(entry) == AE_IFREG)
+            return open_member(bundle, entry);
+    }
+    return NULL;
+}
+
+enum chunk_problem bundle_finish(struct bundle *bundle, struct error *error)
+{
+    if (bundle->problem != CHUNK_SOUND) {
+        *error = bundle->error;
+        return bundle->problem;
+    }
+    while (next_block(bundle->stream).size)
+        continue;
+    *error = bundle->stream->error;
+    return bundle->stream->problem;
+}

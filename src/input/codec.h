@@ -1,0 +1,27 @@
+/* The decompression libraries behind one interface. A codec decodes one member of a file. */
+#pragma once
+
+#include "base/span.h"
+
+/* A member that needs a larger window than 2 GiB, the most that zstd writes, is refused. */
+enum { CODEC_WINDOW_BITS = 31 };
+
+/* A step moves both past what it used. */
+struct codec_buffers {
+    struct span input;
+    uint8_t *output;
+    size_t room;
+};
+
+enum codec_result { CODEC_GOING, CODEC_MEMBER_ENDED, CODEC_CORRUPT, CODEC_WINDOW_TOO_LARGE };
+
+struct codec {
+    /* Readies STATE for a member and returns it. At first STATE is NULL. */
+    void *(*start)(void *state);
+    /* Goes on until the input is used up or the output is full. What it wrote before it met a fault
+     * counts, and is the same whatever the sizes of the buffers. */
+    enum codec_result (*step)(void *state, struct codec_buffers *buffers);
+    void (*destroy)(void *state);
+};
+
+extern const struct codec codec_gzip, codec_zstd, codec_xz, codec_bzip2;

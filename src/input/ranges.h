@@ -1,0 +1,25 @@
+/* Splits a large plain file into ranges that threads read at once.
+ *
+ * The ranges end with the last line that was whole when the file was opened, so they give the same
+ * chunks however the file grows. */
+#pragma once
+
+#include "input/stream.h"
+#include "input/text.h"
+
+struct ranges {
+    const struct reader_options *options;
+    const struct stream *file;
+    struct text text;
+    uint64_t end;   /* where the rest starts */
+    uint64_t first; /* the place of the first range in the grid that they all lie on */
+    size_t count;
+};
+
+/* Looks at both ends of FILE, a file's stream that seeks. Leaves COUNT 0 if it is best read in
+ * order, which is also how a failure comes to be reported. */
+struct ranges ranges_plan(const struct stream *file, const struct reader_options *options);
+
+/* Thread-safe. Leaves the chunk's source unset. */
+void ranges_read(const struct ranges *ranges, size_t index, struct chunk_space space,
+                 struct chunk *chunk);
