@@ -1,6 +1,6 @@
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings $(WERROR)
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) \
-	$(PCRE2_CFLAGS) $(COMPRESSION_CFLAGS) $(ARCHIVE_CFLAGS) $(SECRETS_CFLAGS) $(CHECK_CFLAGS)
+	$(PCRE2_CFLAGS) $(COMPRESSION_CFLAGS) $(ICU_CFLAGS) $(ARCHIVE_CFLAGS) $(SECRETS_CFLAGS) $(CHECK_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(SANITIZERS)
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
@@ -17,7 +17,7 @@ CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = bootstrap
 TESTS =
 THREADED_TESTS =
-ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(VULKAN_LIBS)
+ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(ICU_LIBS) $(VULKAN_LIBS)
 
 # Data in patterns/ is built in: NAME.inc lists the bytes of NAME.txt for a C initializer.
 .txt.inc:

@@ -24,6 +24,15 @@ PKG_CHECK_MODULES([PCRE2], [libpcre2-8])
 PKG_CHECK_MODULES([COMPRESSION], [zlib libzstd liblzma])
 AC_CHECK_HEADER([bzlib.h], [COMPRESSION_LIBS="$COMPRESSION_LIBS -lbz2"],
     [AC_MSG_ERROR([bzlib.h is missing])])
+dnl ICU converts UTF-16 in a third of iconv's instructions. Its static library adds only that
+dnl function, while the shared one would slow every start.
+PKG_CHECK_MODULES([ICU], [icu-uc])
+saved_libs=$LIBS
+LIBS="$LIBS -l:libicuuc.a"
+AC_LINK_IFELSE(
+    [AC_LANG_PROGRAM([#include <unicode/ustring.h>], [u_strToUTF8WithSub(0, 0, 0, 0, 0, 0, 0, 0);])],
+    [ICU_LIBS=-l:libicuuc.a])
+LIBS=$saved_libs
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([SECRETS], [jansson libsodium tomlplusplus])

@@ -16,8 +16,11 @@
     X(archive_entry_pathname)                                                                      \
     X(archive_errno)                                                                               \
     X(archive_error_string)                                                                        \
+    X(archive_filter_bytes)                                                                        \
+    X(archive_format)                                                                              \
     X(archive_read_data_block)                                                                     \
     X(archive_read_free)                                                                           \
+    X(archive_read_header_position)                                                                \
     X(archive_read_new)                                                                            \
     X(archive_read_next_header)                                                                    \
     X(archive_read_open)                                                                           \
@@ -87,6 +90,7 @@ static enum chunk_problem explain(struct bundle *bundle, int status, struct erro
     return CHUNK_DAMAGED;
 }
 
+/* The first failure is the one to report. */
 static void note_failure(struct bundle *bundle, int status)
 {
     struct error error;
@@ -205,12 +209,22 @@ static int read_header(struct bundle *bundle, struct archive_entry **entry, cons
     return status;
 }
 
+/* libarchive lets a tar file end between two members, without its closing block of zeros. */
+static bool lacks_end_mark(const struct bundle *bundle)
+{
+    const struct library *library = &bundle->library;
+    struct archive *archive = bundle->archive;
+    return (library->archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+           library->archive_filter_bytes(archive, 0) ==
+               library->archive_read_header_position(archive);
+}
+
 struct stream *bundle_next(struct bundle *bundle, const char **name)
 {
     while (!bundle->broken) {
         struct archive_entry *entry = NULL;
         int status = read_header(bundle, &entry, name);
-        if (status == ARCHIVE_EOF)
+        if (status == ARCHIVE_EOF && !lacks_end_mark(bundle))
             break;
         /* After a damaged tar header, libarchive looks for the next sound one. */
         if (status != ARCHIVE_OK)

@@ -19,7 +19,7 @@ struct codec {
     /* Readies STATE for a member and returns it. At first STATE is NULL. */
     void *(*start)(void *state);
     /* Goes on until the input is used up or the output is full. What it wrote before it met a fault
-     * counts, and is the same whatever the sizes of the buffers. */
+     * counts. Only how much of the faulty block that is may vary with the buffers. */
     enum codec_result (*step)(void *state, struct codec_buffers *buffers);
     void (*destroy)(void *state);
 };

@@ -1,7 +1,8 @@
 #include "input/decode.h"
 
-#include <errno.h>
-#include <iconv.h>
+#include <unicode/ustring.h>
+#include <unicode/utf16.h>
+#include <unistd.h>
 
 #include "base/utf8.h"
 #include "input/text.h"
@@ -73,53 +74,63 @@ struct stream *decode_compressed(struct stream *below, const struct format *form
     return &decompressor->stream;
 }
 
-enum { UNIT_SIZE = 2, REPLACEMENT_CHARACTER = 0xFFFD };
+enum {
+    UNIT_SIZE = sizeof(UChar),
+    LONGEST_UNIT_IN_UTF8 = 3,
+    UNITS_AT_ONCE = 8 << 10,
+    REPLACEMENT_CHARACTER = 0xFFFD,
+};
 
 struct converter {
     struct stream stream;
-    iconv_t conversion;
+    bool swaps; /* the byte order is not this processor's */
 };
+
+/* Converts the whole characters that the stream below holds. Returns how many bytes it wrote. */
+static size_t convert_held(struct converter *converter, uint8_t *to, size_t room)
+{
+    struct stream *below = converter->stream.below;
+    struct span held = stream_held(below);
+    UChar units[UNITS_AT_ONCE];
+    size_t available = held.size / UNIT_SIZE;
+    size_t count = size_min(size_min(available, UNITS_AT_ONCE), room / LONGEST_UNIT_IN_UTF8);
+    if (count == 0)
+        return 0;
+    if (converter->swaps)
+        swab(held.data, units, (ssize_t)(count * UNIT_SIZE));
+    else
+        memcpy(units, held.data, count * UNIT_SIZE);
+    if (U16_IS_LEAD(units[count - 1]) && (count < available || below->state != STREAM_ENDED))
+        count--;
+    int32_t size = 0;
+    u_strToUTF8WithSub((char *)to, (int32_t)room, &size, units, (int32_t)count,
+                       REPLACEMENT_CHARACTER, NULL, &(UErrorCode){U_ZERO_ERROR});
+    stream_consume(below, count * UNIT_SIZE);
+    return (size_t)size;
+}
 
 static size_t pull_converted(struct stream *stream, uint8_t *to, size_t room)
 {
     struct stream *below = stream->below;
-    for (bool more = true;;) {
-        struct span held = stream_held(below);
-        char *input = (char *)held.data;
-        char *output = (char *)to;
-        size_t left = held.size;
-        size_t status =
-            iconv(((struct converter *)stream)->conversion, &input, &left, &output, &room);
-        stream_consume(below, held.size - left);
-        if (output != (char *)to)
-            return (size_t)(output - (char *)to);
-        if ((status == (size_t)-1 && errno == EILSEQ) ||
-            (!more && left && below->state == STREAM_ENDED)) {
-            stream_consume(below, size_min(left, UNIT_SIZE));
-            return utf8_encode(REPLACEMENT_CHARACTER, to);
-        }
+    for (bool more = true;; more = stream_hold_more(below)) {
+        size_t size = convert_held((struct converter *)stream, to, room);
+        if (size)
+            return size;
         if (!more)
-            return stream_follow_below(stream);
-        more = stream_hold_more(below);
+            break;
     }
+    if (below->state != STREAM_ENDED || stream_is_over(below))
+        return stream_follow_below(stream);
+    stream_consume(below, 1);
+    return utf8_encode(REPLACEMENT_CHARACTER, to);
 }
 
-static void release_converter(struct stream *stream)
+struct stream *decode_utf16(struct stream *below)
 {
-    iconv_close(((struct converter *)stream)->conversion);
-}
-
-struct stream *decode_utf16(struct stream *below, const struct format *format)
-{
-    static const struct stream_kind kind = {pull_converted, release_converter, false};
-    iconv_t conversion = iconv_open("UTF-8", format->name);
-    if ((intptr_t)conversion == -1) {
-        struct error error;
-        error_set(&error, "cannot convert %s: %s", format->name, strerror(errno));
-        return stream_open_empty(below, CHUNK_UNREADABLE, error.message);
-    }
+    static const struct stream_kind kind = {pull_converted, NULL, false};
+    const UChar mark = 0xFEFF;
     struct converter *converter = stream_create(sizeof *converter, &kind, below);
-    converter->conversion = conversion;
-    stream_consume(below, format->signature.size);
+    converter->swaps = !span_starts_with(stream_held(below), span_make(&mark, sizeof mark));
+    stream_consume(below, sizeof mark);
     return &converter->stream;
 }

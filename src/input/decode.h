@@ -1,4 +1,4 @@
-/* Streams that decode the stream below them, which starts with FORMAT's signature. */
+/* Streams that decode the stream below them, which holds its signature. */
 #pragma once
 
 #include "input/format.h"
@@ -8,4 +8,4 @@
 struct stream *decode_compressed(struct stream *below, const struct format *format);
 
 /* Gives UTF-8, without the mark. A lone surrogate or a last odd byte becomes U+FFFD. */
-struct stream *decode_utf16(struct stream *below, const struct format *format);
+struct stream *decode_utf16(struct stream *below);

@@ -12,3 +12,9 @@ libengine_a_SOURCES += \
 	src/input/text.c src/input/text.h \
 	src/input/unpack.c src/input/unpack.h \
 	src/input/entry.h
+
+check_PROGRAMS += tests/unit/reader tests/unit/unpack
+TESTS += tests/unit/reader tests/unit/unpack
+tests_unit_reader_SOURCES = tests/unit/reader.c tests/unit/reading.c tests/unit/reading.h
+tests_unit_unpack_SOURCES = tests/unit/unpack.c tests/unit/reading.c tests/unit/reading.h
+tests_unit_unpack_LDADD = $(LDADD) $(ARCHIVE_LIBS)

@@ -113,7 +113,7 @@ static void unpack(struct unpacker *unpacker, const struct format *format)
         format->kind != FORMAT_UTF16)
         stream_keep(level->stored);
     if (format->kind == FORMAT_UTF16) {
-        add_layer(level, decode_utf16(level->top, format), true);
+        add_layer(level, decode_utf16(level->top), true);
     } else if (unpacker->options->skip_packed) {
         read_as_empty(level, CHUNK_SOUND, NULL);
     } else if (!can_unpack(level, format, &error)) {
