@@ -27,7 +27,8 @@ struct gpu_request {
 
 struct gpu;
 
-/* Starts Vulkan and builds the pipelines. Returns NULL with ERROR set if no device will do. */
+/* Starts Vulkan, builds the pipelines and sends the tables. Returns NULL with ERROR set if no
+ * device will do. A query's tables can be sent to one device, once. */
 struct gpu *gpu_open(const struct gpu_request *request, struct error *error);
 
 /* After every batch is destroyed. A program that is about to exit need not call it. */
@@ -37,8 +38,10 @@ const char *gpu_name(const struct gpu *gpu);
 
 struct gpu_batch;
 
-/* A batch that holds about CAPACITY bytes. Returns NULL with ERROR set if there is no memory for
- * it, which is the one failure that is not sticky. */
+enum { GPU_BATCH_LIMIT = 64 << 20 };
+
+/* A batch that holds about CAPACITY bytes. Returns NULL with ERROR set if that is past the limit or
+ * there is no memory for it. That is the one failure that is not sticky. */
 struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct error *error);
 void gpu_batch_destroy(struct gpu_batch *batch);
 
@@ -78,12 +81,14 @@ struct gpu_segment_result {
     size_t mark_count;
     const struct gpu_match *matches; /* in the order of their lines */
     size_t match_count;
+    size_t first_ill_formed; /* if the query selects such lines and there is one; else SIZE_MAX */
 };
 
 /* Segments are numbered in the order they were added. The arrays last until the next call. */
 void gpu_batch_result(struct gpu_batch *batch, size_t segment, struct gpu_segment_result *result);
 
-/* For GPU_TALLY: calls VISIT with each span and its count, for the whole batch. */
+/* For GPU_TALLY: calls VISIT with each span and its count, for the whole batch. A span that found
+ * no room in the device's table comes more than once, and its counts add up. */
 void gpu_batch_tally(struct gpu_batch *batch, void (*visit)(void *, struct span, uint64_t),
                      void *context);
 

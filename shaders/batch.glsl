@@ -1,0 +1,58 @@
+/* What every kernel sees of a batch: its parameters, and the lists in its buffers. */
+
+#include "batch_layout.h"
+
+layout(local_size_x = GROUP_SIZE) in;
+layout(constant_id = 0) const uint TASK = TASK_COUNT;
+layout(push_constant) uniform Parameters
+{
+    parameters batch;
+};
+
+layout(binding = BINDING_INPUT, std430) readonly buffer Input
+{
+    uvec4 text[];
+};
+layout(binding = BINDING_TABLE, std430) readonly buffer Table
+{
+    uint table[];
+};
+layout(binding = BINDING_WORK, std430) buffer Work
+{
+    uvec4 work[];
+};
+layout(binding = BINDING_RESULTS, std430) writeonly buffer Results
+{
+    uvec4 results[];
+};
+
+#define SPAN_COUNT work[0].x
+#define ENTRY_COUNT work[0].y
+#define MARK_COUNT work[0].z
+
+/* A workgroup's quads lie together: its own, then each list for all its slices. */
+const uint GROUP_STRIDE = QUADS_PER_GROUP + QUADS_PER_SLICE * GROUP_SIZE;
+#define GROUP_QUAD(group, quad) work[1 + (group)*GROUP_STRIDE + (quad)]
+#define SLICE_QUAD(slice, list)                                                                    \
+    GROUP_QUAD((slice) / GROUP_SIZE, QUADS_PER_GROUP + (list)*GROUP_SIZE + (slice) % GROUP_SIZE)
+
+#define GROUP_TOTALS(group) GROUP_QUAD(group, 0) /* lines, selected lines, marks, matches */
+#define GROUP_FLAGS(group) GROUP_QUAD(group, 1).x
+
+/* A line belongs to the slice that holds its terminator, and has that byte's bit in these. */
+#define TERMINATORS(slice) SLICE_QUAD(slice, 0)
+#define SELECTED(slice) SLICE_QUAD(slice, 1)
+#define UNDECIDED(slice) SLICE_QUAD(slice, 2)
+
+#define ENTRY_STATE(slice) SLICE_QUAD(slice, 3).x
+#define EXIT_STATE(slice) SLICE_QUAD(slice, 3).y
+#define FIRST_LINE_START(slice) SLICE_QUAD(slice, 3).z
+#define FIRST_ILL_FORMED(slice) SLICE_QUAD(slice, 3).w
+#define MATCH_COUNT(slice) SLICE_QUAD(slice, 4).x
+#define LINES_BEFORE(slice) SLICE_QUAD(slice, 4).y
+#define MATCHES_BEFORE(slice) SLICE_QUAD(slice, 4).z
+
+/* lavapipe silently leaves every loop once a vector of invocations has made 65,535 iterations in
+ * all, and drivers reset a device that is busy for long. So a kernel whose work depends on the text
+ * runs as one loop of at most this many steps. */
+const uint WORK_BOUND = 16384;

@@ -1,0 +1,100 @@
+/* The layout of a batch on the device, shared by C and GLSL.
+ *
+ * Every buffer but a table is an array of quads: four 32-bit words. Vulkan promises no more than
+ * four storage buffers to a kernel, so each holds several lists. */
+#ifndef VKGREP_BATCH_LAYOUT_H
+#define VKGREP_BATCH_LAYOUT_H
+
+#ifdef GL_core_profile
+#define uint32_t uint
+#endif
+
+#define BINDING_INPUT 0U   /* the text, then the segments */
+#define BINDING_TABLE 1U   /* a table after its header, or a glob program */
+#define BINDING_WORK 2U    /* what one pass leaves for the next */
+#define BINDING_RESULTS 3U /* host memory, which kernels only write */
+#define BINDING_COUNT 4U
+
+/* An invocation owns a slice: what one segment has of an aligned block of this many bytes. So a
+ * quad has one bit for each of its bytes. */
+#define SLICE_SIZE 128U
+#define GROUP_SIZE 128U
+
+/* The work buffer starts with a quad of counters. These many quads follow. */
+#define QUADS_PER_SLICE 5U
+#define QUADS_PER_GROUP 2U
+
+/* The results start with a summary. These many quads follow for each segment. */
+#define QUADS_PER_SEGMENT 2U
+
+/* A table's header has a word for each byte, then the start states in the order of dfa_start. */
+#define HEADER_COLUMN_MASK 0xFFFFU
+#define HEADER_START_SHIFT 16U /* above the column: which start applies after this byte */
+#define HEADER_STARTS 256U
+#define HEADER_START_UNKNOWN 3U /* its state is TABLE_UNBUILT */
+#define HEADER_SIZE 260U
+
+/* The values of enum gpu_task, which is specialization constant 0. */
+#define TASK_COUNT 0U
+#define TASK_MARK 1U
+#define TASK_MATCHES 2U
+#define TASK_TALLY 3U
+
+/* A kernel with several passes learns from the parameters which one to run. */
+#define PASS_SCAN 0U
+#define PASS_JOIN 1U
+#define PASS_CONFIRM 2U
+#define PASS_FIND_SPANS 3U
+#define PASS_CLEAR 4U
+#define PASS_INTERN 5U
+#define PASS_COLLECT 6U
+#define PASS_MARK 7U
+#define PASS_PLACE 8U
+#define PASS_SEAL 9U
+
+#define COMPLETION_MARKER 0x600DD09EU
+#define OFFSET_ABSENT 0xFFFFFFFFU
+
+/* The push constants. Places are counted in quads. */
+struct parameters {
+    uint32_t pass;
+    uint32_t terminator, utf8, crlf, exact;
+    uint32_t segments_at, segment_count, slice_count; /* in the input */
+    uint32_t spans_at, span_capacity, slots_at;       /* in the work buffer; two slots a span */
+    uint32_t marks_at, mark_capacity;                 /* in the results */
+    uint32_t entries_at, entry_capacity;
+};
+
+#ifndef GL_core_profile
+/* The quads that the host reads or writes. Offsets and line numbers count from the batch's start.
+ */
+
+struct segment_quad {
+    uint32_t start, end, first_slice, unused;
+};
+
+/* A count above its list's capacity means that the list is incomplete. */
+struct summary_quad {
+    uint32_t marker, mark_count, span_count, entry_count;
+};
+
+/* The counts include those of all earlier segments. */
+struct segment_totals {
+    uint32_t lines, selected, marks, matches;
+    uint32_t first_ill_formed, unused[3];
+};
+
+struct mark_quad {
+    uint32_t end, line, undecided, unused;
+};
+
+struct match_quad {
+    uint32_t line, start, end, accepted;
+};
+
+struct tally_quad {
+    uint32_t start, size, count, unused;
+};
+#endif
+
+#endif

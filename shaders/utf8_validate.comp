@@ -1,0 +1,56 @@
+/* Selects the lines that are not well-formed UTF-8, and finds each segment's first bad byte.
+ *
+ * An invocation owns one slice; see lines.glsl. A byte is judged by the three on each side of it,
+ * wherever slices end. So the only state is whether the line has had a bad one. */
+#version 450
+
+#include "batch.glsl"
+#include "table_layout.h"
+
+#include "slice.glsl"
+#include "text.glsl"
+
+#include "lines.glsl"
+
+const uint WELL_FORMED = TABLE_FINAL + 1;
+
+uint first_ill_formed = OFFSET_ABSENT;
+
+/* The end of the last character that was found well-formed. */
+uint covered = 0;
+
+uint first_state()
+{
+    return WELL_FORMED;
+}
+
+/* A character that starts in the slice before may cover this one's first bytes. */
+uint guess_entry_state()
+{
+    uint point;
+    for (uint at = slice.from - min(slice.from - slice.segment_start, 3); at < slice.from; at++)
+        covered = max(covered, at + utf8_decode(word_at(at), point));
+    return WELL_FORMED;
+}
+
+uint advance(uint state, uint at)
+{
+    if (at < covered || byte_at(at) < 0x80)
+        return state;
+    uint point;
+    covered = at + utf8_decode(word_at(at), point);
+    if (covered > at)
+        return state;
+    first_ill_formed = min(first_ill_formed, at);
+    return TABLE_FINAL;
+}
+
+void main()
+{
+    judge_lines();
+    if (batch.pass == PASS_SCAN)
+        FIRST_ILL_FORMED(slice.index) = first_ill_formed;
+    else if (slice.index > slice.segment_first_slice &&
+             FIRST_ILL_FORMED(slice.index) != OFFSET_ABSENT)
+        atomicMin(FIRST_ILL_FORMED(slice.segment_first_slice), FIRST_ILL_FORMED(slice.index));
+}

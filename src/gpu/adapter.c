@@ -1,0 +1,122 @@
+#include "gpu/adapter.h"
+
+#include <stdlib.h>
+
+#include "gpu/gpu.h"
+
+#define NO_FAMILY UINT32_MAX
+
+enum { MOST_ADAPTERS = 64, MOST_FAMILIES = 32 };
+
+static const struct kind {
+    const char *name;
+    int rank;
+} kinds[] = {
+    [VK_PHYSICAL_DEVICE_TYPE_OTHER] = {"other", 1},
+    [VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU] = {"integrated", 3},
+    [VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU] = {"discrete", 4},
+    [VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU] = {"virtual", 2},
+    [VK_PHYSICAL_DEVICE_TYPE_CPU] = {"software", 0},
+};
+
+static const struct kind *kind_of(const struct adapter *adapter)
+{
+    size_t type = adapter->properties.deviceType;
+    return &kinds[type < COUNT_OF(kinds) ? type : VK_PHYSICAL_DEVICE_TYPE_OTHER];
+}
+
+static void inspect(VkPhysicalDevice handle, struct adapter *adapter)
+{
+    adapter->handle = handle;
+    vkGetPhysicalDeviceProperties(handle, &adapter->properties);
+    VkQueueFamilyProperties families[MOST_FAMILIES];
+    uint32_t count = MOST_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families);
+
+    adapter->compute_family = adapter->transfer_family = NO_FAMILY;
+    for (uint32_t i = count; i-- > 0;) {
+        VkQueueFlags flags = families[i].queueFlags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT;
+        if (flags & VK_QUEUE_COMPUTE_BIT)
+            adapter->compute_family = i;
+        else if (flags == VK_QUEUE_TRANSFER_BIT)
+            adapter->transfer_family = i;
+    }
+    if (adapter->transfer_family == NO_FAMILY)
+        adapter->transfer_family = adapter->compute_family;
+}
+
+/* Returns an array to free, or NULL. */
+static struct adapter *enumerate(VkInstance instance, uint32_t *count, struct error *error)
+{
+    VkPhysicalDevice handles[MOST_ADAPTERS];
+    *count = MOST_ADAPTERS;
+    VkResult result = vkEnumeratePhysicalDevices(instance, count, handles);
+    if (result != VK_INCOMPLETE && !vulkan_check(result, "vkEnumeratePhysicalDevices", error))
+        return NULL;
+    struct adapter *adapters = memory_allocate(*count, sizeof *adapters);
+    for (uint32_t i = 0; i < *count; i++)
+        inspect(handles[i], &adapters[i]);
+    return adapters;
+}
+
+static bool is_usable(const struct adapter *adapter)
+{
+    return adapter->properties.apiVersion >= VK_API_VERSION_1_1 &&
+           adapter->compute_family != NO_FAMILY;
+}
+
+bool gpu_list(struct buffer *listing, struct error *error)
+{
+    VkInstance instance = VK_NULL_HANDLE;
+    if (!vulkan_start(&instance, error))
+        return false;
+    uint32_t count = 0;
+    struct adapter *adapters = enumerate(instance, &count, error);
+    bool listed = adapters != NULL;
+    for (uint32_t i = 0; listed && i < count; i++) {
+        const VkPhysicalDeviceProperties *properties = &adapters[i].properties;
+        buffer_printf(listing, "%u: %s (%s, Vulkan %u.%u%s)\n", i, properties->deviceName,
+                      kind_of(&adapters[i])->name, VK_API_VERSION_MAJOR(properties->apiVersion),
+                      VK_API_VERSION_MINOR(properties->apiVersion),
+                      is_usable(&adapters[i]) ? "" : ", not usable");
+    }
+    free(adapters);
+    vkDestroyInstance(instance, NULL);
+    return listed;
+}
+
+/* A number that is too large for an index is part of a name, as in --gpu=4090. */
+static bool is_named(const struct adapter *adapter, uint32_t index, const char *wanted)
+{
+    char *rest = NULL;
+    unsigned long number = strtoul(wanted, &rest, 10);
+    if (rest != wanted && *rest == '\0' && number < MOST_ADAPTERS)
+        return number == index;
+    return strcasestr(adapter->properties.deviceName, wanted) != NULL;
+}
+
+bool adapter_choose(VkInstance instance, const char *wanted, bool allow_software,
+                    struct adapter *chosen, struct error *error)
+{
+    uint32_t count = 0;
+    struct adapter *adapters = enumerate(instance, &count, error);
+    if (!adapters)
+        return false;
+    int best_rank = -1;
+    for (uint32_t i = 0; i < count; i++) {
+        int rank = kind_of(&adapters[i])->rank;
+        if (rank > best_rank && is_usable(&adapters[i]) &&
+            (!wanted || is_named(&adapters[i], i, wanted))) {
+            *chosen = adapters[i];
+            best_rank = rank;
+        }
+    }
+    free(adapters);
+    if (best_rank < 0 && wanted)
+        return error_set(error, "no usable device matches '%s'; see --list-gpus", wanted);
+    if (best_rank < 0)
+        return error_set(error, "no device offers Vulkan 1.1");
+    if (chosen->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && !wanted && !allow_software)
+        return error_set(error, "the only Vulkan device is a software one");
+    return true;
+}

@@ -1,0 +1,115 @@
+#include "gpu/batch.h"
+
+#include <stdlib.h>
+
+struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct error *error)
+{
+    if (!gpu_is_sound(gpu, error))
+        return NULL;
+    if (capacity > GPU_BATCH_LIMIT) {
+        error_set(error, "a batch holds at most %d MiB", GPU_BATCH_LIMIT >> 20);
+        return NULL;
+    }
+    struct device *device = &gpu->device;
+    struct gpu_batch *batch = memory_zeroed(1, sizeof *batch);
+    batch->gpu = gpu;
+    if (workspace_create(gpu, capacity, &batch->space, error) &&
+        job_create(device, device->compute, JOB_AWAITED, &batch->kernels, error) &&
+        (device->shares_memory ||
+         job_create(device, device->transfer, JOB_FOLLOWED, &batch->upload, error)))
+        return batch;
+    gpu_batch_destroy(batch);
+    return NULL;
+}
+
+void gpu_batch_destroy(struct gpu_batch *batch)
+{
+    if (!batch)
+        return;
+    struct gpu *gpu = batch->gpu;
+    struct error error;
+    if (!gpu->failed && !job_poll(&batch->kernels, true, &error))
+        gpu_fail(gpu, &error);
+    if (batch->pending && gpu->failed) {
+        gpu->abandoned = true;
+    } else {
+        job_destroy(&batch->upload);
+        job_destroy(&batch->kernels);
+        workspace_destroy(gpu, &batch->space);
+    }
+    free(batch->marks.items);
+    free(batch->matches.items);
+    free(batch);
+}
+
+uint8_t *gpu_batch_room(struct gpu_batch *batch, size_t *size)
+{
+    const struct workspace *space = &batch->space;
+    *size = batch->segment_count < space->segment_capacity ? space->capacity - batch->used : 0;
+    return space->text + batch->used;
+}
+
+void gpu_batch_add(struct gpu_batch *batch, struct span text, size_t kept)
+{
+    uint32_t start = (uint32_t)(text.data - batch->space.text), end = start + (uint32_t)text.size;
+    batch->space.segments[batch->segment_count++] =
+        (struct segment_quad){.start = start, .end = end, .first_slice = batch->slice_count};
+    batch->slice_count += (end - 1) / SLICE_SIZE - start / SLICE_SIZE + 1;
+    batch->used = end + kept;
+}
+
+static bool run_kernels(struct gpu_batch *batch, const struct job *after, struct error *error)
+{
+    struct summary_quad *summary = workspace_result(&batch->space, 0);
+    summary->marker = 0;
+    return job_submit(&batch->kernels, passes_record_kernels, batch, after, error);
+}
+
+bool gpu_batch_submit(struct gpu_batch *batch, struct error *error)
+{
+    if (!gpu_update_tables(batch->gpu, error))
+        return false;
+    if (batch->segment_count == 0)
+        return true;
+    batch->pending = true;
+    struct job *upload = batch->gpu->device.shares_memory ? NULL : &batch->upload;
+    return ((!upload || job_submit(upload, passes_record_upload, batch, NULL, error)) &&
+            run_kernels(batch, upload, error)) ||
+           gpu_fail(batch->gpu, error);
+}
+
+/* Takes the results, or runs the kernels again with lists that hold them. */
+static bool check_results(struct gpu_batch *batch, struct error *error)
+{
+    /* After a device is lost, a wait can succeed although nothing ran. */
+    const struct summary_quad *summary = workspace_result(&batch->space, 0);
+    if (summary->marker != COMPLETION_MARKER)
+        return error_set(error, "the device did not finish a batch");
+    if (!workspace_holds(&batch->space, summary)) {
+        if (workspace_enlarge(batch->gpu, &batch->space, *summary))
+            return run_kernels(batch, NULL, error);
+        batch->overflowed = true;
+    }
+    batch->pending = false;
+    return true;
+}
+
+enum gpu_progress gpu_batch_poll(struct gpu_batch *batch, bool wait, struct error *error)
+{
+    while (gpu_is_sound(batch->gpu, error)) {
+        if (!batch->pending)
+            return GPU_DONE;
+        if (!job_poll(&batch->kernels, wait, error) ||
+            (!batch->kernels.running && !check_results(batch, error)))
+            gpu_fail(batch->gpu, error);
+        else if (batch->pending && !wait)
+            return GPU_BUSY;
+    }
+    return GPU_FAILED;
+}
+
+void gpu_batch_reset(struct gpu_batch *batch)
+{
+    batch->used = batch->segment_count = batch->slice_count = 0;
+    batch->overflowed = false;
+}

@@ -1,0 +1,24 @@
+/* The inside of struct gpu_batch. batch.c runs it, passes.c records its commands, workspace.c
+ * holds its memory, and results.c reads what came back. */
+#pragma once
+
+#include "gpu/workspace.h"
+
+struct gpu_batch {
+    struct gpu *gpu;
+    struct workspace space;
+    struct job upload; /* unused if the device shares the host's memory */
+    struct job kernels;
+
+    size_t used; /* bytes of text, gaps included */
+    uint32_t segment_count, slice_count;
+    bool pending;    /* submitted, and the results are not checked yet */
+    bool overflowed; /* the results fit in no buffer, so every line is undecided */
+
+    LIST_OF(struct gpu_mark) marks; /* of the segment last asked for */
+    LIST_OF(struct gpu_match) matches;
+};
+
+/* The context of both is the batch. */
+job_recorder passes_record_upload;
+job_recorder passes_record_kernels;

@@ -1,0 +1,30 @@
+/* A Vulkan buffer with memory of its own. */
+#pragma once
+
+#include "gpu/device.h"
+
+/* No device needs a binding's offset aligned to more. */
+enum { STORAGE_ALIGNMENT = 256 };
+
+enum storage_place {
+    STORAGE_ON_HOST, /* mapped, coherent, and cached if the device allows */
+    STORAGE_ON_DEVICE,
+};
+
+struct storage {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    uint8_t *mapped; /* NULL on the device */
+};
+
+/* Leaves STORAGE all zeros after a failure. */
+bool storage_create(const struct device *device, enum storage_place place, size_t size,
+                    struct storage *storage, struct error *error);
+
+/* Leaves STORAGE all zeros, as which it may also come. */
+void storage_destroy(const struct device *device, struct storage *storage);
+
+static inline size_t storage_round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}

@@ -1,0 +1,41 @@
+/* The memory of one batch, and the descriptor sets that point at it.
+ *
+ * Allocations are slow, so a workspace starts with two, whose lists suit sparse matches. A list
+ * that proves too small moves to storage of its own. */
+#pragma once
+
+#include "gpu/dispatcher.h"
+
+struct workspace {
+    size_t capacity; /* bytes of text */
+    uint32_t segment_capacity;
+    struct parameters layout; /* its places and capacities */
+
+    /* What the host sees. */
+    uint8_t *text;
+    struct segment_quad *segments;
+    uint8_t *results;
+
+    struct storage on_host;   /* the input, then the first results */
+    struct storage on_device; /* the input's copy, if it needs one, then the first work buffer */
+    struct storage larger_work, larger_results;
+    VkDescriptorBufferInfo ranges[BINDING_COUNT];
+    VkDescriptorPool pool;
+    VkDescriptorSet sets[TABLE_COUNT]; /* they differ only in the table */
+};
+
+enum { QUAD_SIZE = 4 * sizeof(uint32_t) };
+
+bool workspace_create(struct gpu *gpu, size_t capacity, struct workspace *space,
+                      struct error *error);
+void workspace_destroy(struct gpu *gpu, struct workspace *space);
+
+bool workspace_holds(const struct workspace *space, const struct summary_quad *needs);
+
+/* Returns false if the device cannot have lists that large. The results then stay readable. */
+bool workspace_enlarge(struct gpu *gpu, struct workspace *space, struct summary_quad needs);
+
+static inline void *workspace_result(const struct workspace *space, size_t quad)
+{
+    return space->results + quad * QUAD_SIZE;
+}
