@@ -1,0 +1,30 @@
+EXTRA_PROGRAMS = vkgrep
+vkgrep_LDADD = $(ENGINE_LIBS)
+vkgrep_SOURCES = \
+	src/grep/body.c src/grep/body.h \
+	src/grep/colors.c src/grep/colors.h \
+	src/grep/decimal.h \
+	src/grep/digest.c src/grep/digest.h \
+	src/grep/format.c src/grep/format.h \
+	src/grep/interrupt.c src/grep/interrupt.h \
+	src/grep/json.c src/grep/json.h \
+	src/grep/list_file.c src/grep/list_file.h \
+	src/grep/listings.c src/grep/listings.h \
+	src/grep/main.c \
+	src/grep/operands.c src/grep/operands.h \
+	src/grep/option_table.c src/grep/option_table.h \
+	src/grep/output.c src/grep/output.h \
+	src/grep/patterns.c src/grep/patterns.h \
+	src/grep/printer.c src/grep/printer.h \
+	src/grep/progress.c src/grep/progress.h \
+	src/grep/ranking.c src/grep/ranking.h \
+	src/grep/report.c src/grep/report.h \
+	src/grep/request.h \
+	src/grep/request_read.c \
+	src/grep/request_resolve.c \
+	src/grep/search.c src/grep/search.h \
+	src/grep/sequence.c src/grep/sequence.h \
+	src/grep/settings.h \
+	src/grep/tally.c src/grep/tally.h \
+	src/grep/text.c src/grep/text.h
+

@@ -1,0 +1,80 @@
+#include "grep/listings.h"
+
+#include <stdlib.h>
+
+#include "gpu/gpu.h"
+#include "grep/operands.h"
+#include "grep/option_table.h"
+#include "grep/presets.h"
+#include "grep/text.h"
+
+static enum exit_status list_files(const struct settings *settings, struct output *output)
+{
+    struct operands operands = {.settings = settings};
+    struct buffer line = {0};
+    bool any_listed = false;
+    bool any_trouble = false;
+    for (struct entry entry; !output->failure && operands_next(&operands, &entry);) {
+        if (entry.kind == ENTRY_FAILURE || entry.kind == ENTRY_WARNING) {
+            any_trouble |= entry.kind == ENTRY_FAILURE;
+            if (!settings->no_messages)
+                output_message(output, "%s: %s", entry.name, entry.failure);
+        } else {
+            any_listed = true;
+            line.size = 0;
+            text_append_name(&line, settings, entry.name, '\n');
+            if (settings->report != REPORT_QUIET)
+                output_write(output, buffer_span(&line));
+        }
+        free(entry.name);
+        free(entry.memory);
+        free(entry.failure);
+    }
+    buffer_free(&line);
+    return any_trouble ? STATUS_TROUBLE : any_listed ? STATUS_SELECTED : STATUS_NONE;
+}
+
+static void describe_presets(struct buffer *text)
+{
+    struct preset preset;
+    for (size_t cursor = 0; presets_next(&cursor, &preset);)
+        buffer_printf(text, "%-12.*s %.*s\n", (int)preset.name.size, preset.name.data,
+                      (int)preset.summary.size, preset.summary.data);
+}
+
+static bool describe(const struct settings *settings, const char *program, struct buffer *text,
+                     struct error *error)
+{
+    switch (settings->action) {
+    case ACTION_LIST_GPUS:
+        return gpu_list(text, error);
+    case ACTION_LIST_PRESETS:
+        describe_presets(text);
+        break;
+    case ACTION_LIST_TYPES:
+        buffer_append(text, path_filter_type_list());
+        break;
+    case ACTION_VERSION:
+        if (settings->named_grep)
+            buffer_printf(text, "grep (" PACKAGE_NAME ") " PACKAGE_VERSION "\n");
+        else
+            buffer_printf(text, PACKAGE_STRING "\n");
+        break;
+    default:
+        option_table_help(program, settings->named_grep, text);
+    }
+    return true;
+}
+
+enum exit_status listing_print(const struct settings *settings, struct output *output)
+{
+    if (settings->action == ACTION_LIST_FILES)
+        return list_files(settings, output);
+    struct buffer text = {0};
+    struct error error;
+    bool described =
+        describe(settings, output->program, &text, &error) || output_error(output, &error);
+    output_write(output, buffer_span(&text));
+    buffer_free(&text);
+    return described ? STATUS_SELECTED : STATUS_TROUBLE;
+}
