@@ -34,6 +34,9 @@ struct library {
 #undef DECLARE
 };
 
+/* A zip file with no comment ends with a record that counts its entries, in 16 bits. */
+enum { ZIP_END_SIZE = 22, ZIP_END_COUNT_OFFSET = 10, ZIP_COUNT_UNKNOWN = 0xFFFF };
+
 struct bundle {
     struct library library;
     struct archive *archive;
@@ -42,6 +45,8 @@ struct bundle {
     bool broken;   /* libarchive cannot go on */
     enum chunk_problem problem;
     struct error error;
+    size_t entry_count;
+    uint8_t tail[ZIP_END_SIZE]; /* the last bytes read */
 };
 
 /* The library is never unloaded: the next archive would only load it again. */
@@ -56,20 +61,24 @@ static bool load_library(struct library *library, struct error *error)
 }
 
 /* Consumes and returns the next bytes, waiting for them. They are empty at the end. */
-static struct span next_block(struct stream *stream)
+static struct span next_block(struct bundle *bundle)
 {
+    struct stream *stream = bundle->stream;
     while (stream_held(stream).size == 0 && !stream_hold_more(stream) && !stream_is_over(stream))
         stream_wait(stream, -1);
     struct span block = stream_held(stream);
     stream_consume(stream, block.size);
+    size_t fresh = size_min(block.size, ZIP_END_SIZE);
+    memmove(bundle->tail, bundle->tail + fresh, ZIP_END_SIZE - fresh);
+    memcpy(bundle->tail + ZIP_END_SIZE - fresh, block.data + block.size - fresh, fresh);
     return block;
 }
 
 /* A failure passes for the end, so that libarchive first gives out all that it has. */
-static la_ssize_t supply_block(struct archive *archive, void *stream, const void **bytes)
+static la_ssize_t supply_block(struct archive *archive, void *bundle, const void **bytes)
 {
     (void)archive;
-    struct span block = next_block(stream);
+    struct span block = next_block(bundle);
     *bytes = block.data;
     return (la_ssize_t)block.size;
 }
@@ -117,7 +126,7 @@ struct bundle *bundle_open(struct stream *stream)
         library->archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK ||
         library->archive_read_set_options(archive, "tar:read_concatenated_archives") != ARCHIVE_OK)
         memory_exhausted();
-    if (library->archive_read_open(archive, stream, NULL, supply_block, NULL) != ARCHIVE_OK)
+    if (library->archive_read_open(archive, bundle, NULL, supply_block, NULL) != ARCHIVE_OK)
         note_failure(bundle, ARCHIVE_FATAL);
     return bundle;
 }
@@ -203,6 +212,7 @@ static int read_header(struct bundle *bundle, struct archive_entry **entry, cons
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         *name = bundle->library.archive_entry_pathname(*entry);
         *name = *name ? *name : "?";
+        bundle->entry_count++;
         status = ARCHIVE_OK;
     }
     uselocale(previous);
@@ -235,14 +245,27 @@ struct stream *bundle_next(struct bundle *bundle, const char **name)
     return NULL;
 }
 
+/* libarchive passes over a zip member whose header is damaged, and says nothing. */
+static bool lacks_zip_entries(const struct bundle *bundle)
+{
+    const uint8_t *count = bundle->tail + ZIP_END_COUNT_OFFSET;
+    size_t stated = count[0] | (size_t)count[1] << 8;
+    return span_starts_with(span_make(bundle->tail, ZIP_END_SIZE), span_of("PK\5\6")) &&
+           stated != ZIP_COUNT_UNKNOWN && bundle->entry_count < stated;
+}
+
 enum chunk_problem bundle_finish(struct bundle *bundle, struct error *error)
 {
     if (bundle->problem != CHUNK_SOUND) {
         *error = bundle->error;
         return bundle->problem;
     }
-    while (next_block(bundle->stream).size)
+    while (next_block(bundle).size)
         continue;
+    if (lacks_zip_entries(bundle)) {
+        error_set(error, "cannot unpack: a member's header is damaged");
+        return CHUNK_DAMAGED;
+    }
     *error = bundle->stream->error;
     return bundle->stream->problem;
 }

@@ -297,6 +297,29 @@ START_TEST(an_archive_cut_anywhere_is_whole_or_fails)
 }
 END_TEST
 
+START_TEST(a_corrupt_archive_never_loses_a_member_in_silence)
+{
+    enum { FIRST_TAR_HEADER = 512 };
+    uint64_t seed = 9;
+    struct buffer texts[] = {random_text(300, &seed), random_text(200, &seed)};
+    struct buffer stored = {0};
+    pack(&stored, archives[_i], texts, 2);
+    struct reader_options options = default_options(100);
+    for (size_t i = _i == 0 ? FIRST_TAR_HEADER : 4; i < stored.size; i++) {
+        uint8_t bit = (uint8_t)(1 << random_below(&seed, 8));
+        stored.data[i] ^= bit;
+        struct reading reading = reading_of(buffer_span(&stored), ROUTE_MEMORY, &options, &seed);
+        if (reading.sources.count != 2 && count_problems(&reading, CHUNK_DAMAGED) == 0)
+            ck_abort_msg("a change at byte %zu passed", i);
+        stored.data[i] ^= bit;
+        reading_free(&reading);
+    }
+    buffer_free(&stored);
+    buffer_free(&texts[0]);
+    buffer_free(&texts[1]);
+}
+END_TEST
+
 START_TEST(nesting_has_a_limit)
 {
     uint64_t seed = 7;
@@ -370,6 +393,8 @@ Suite *test_suite(void)
     tcase_add_test(cases, utf16_becomes_utf8_around_lone_surrogates);
     tcase_add_loop_test(cases, archives_give_their_members_in_order, 0, COUNT_OF(archives));
     tcase_add_loop_test(cases, an_archive_cut_anywhere_is_whole_or_fails, 0, COUNT_OF(archives));
+    tcase_add_loop_test(cases, a_corrupt_archive_never_loses_a_member_in_silence, 0,
+                        COUNT_OF(archives));
     tcase_add_loop_test(cases, nesting_has_a_limit, 0, 2);
     tcase_add_loop_test(cases, what_cannot_be_unpacked_comes_again_as_stored, 0, 3);
     Suite *suite = suite_create("unpack");
