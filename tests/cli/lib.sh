@@ -35,7 +35,7 @@ expect() {
     "$@" >"$scratch/.output" 2>"$scratch/.errors"
     local actual=$?
     errors=$(<"$scratch/.errors")
-    same "$*" "$status $(printf '%b.' "$output" | cat -v)" "$actual $(cat -v "$scratch/.output")."
+    same "$*" "$status $(printf '%b.' "$output" | cat -v)" "$actual $(cat -v "$scratch/.output" && echo .)"
 }
 
 # said TEXT: the last expect's standard error holds TEXT.
