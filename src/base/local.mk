@@ -5,6 +5,7 @@ libengine_a_SOURCES += \
 	src/base/hash.c src/base/hash.h \
 	src/base/intern.c src/base/intern.h \
 	src/base/memory.c src/base/memory.h \
+	src/base/sort.c src/base/sort.h \
 	src/base/span.h \
 	src/base/threads.c src/base/threads.h \
 	src/base/utf8.h

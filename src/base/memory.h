@@ -17,6 +17,11 @@ char *memory_copy_text(const void *text, size_t size) __attribute__((returns_non
 void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size)
     __attribute__((returns_nonnull));
 
+/* Returns zeroed address space, which costs memory only where it is written. Under a cap on address
+ * space it settles for less than SIZE, down to SMALLEST, and updates SIZE. */
+void *memory_reserve(size_t *size, size_t smallest) __attribute__((returns_nonnull));
+void memory_unreserve(void *space, size_t size);
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* A growing array. All zeros is empty; free its items. */

@@ -9,3 +9,6 @@ unsigned threads_available(void);
 
 /* Returns false if the system allows no more threads. The caller then does the work itself. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* For a mutex that is held so briefly that a waiter should spin a little before it sleeps. */
+void mutex_init_spinning(pthread_mutex_t *mutex);

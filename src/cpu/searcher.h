@@ -2,28 +2,10 @@
 #pragma once
 
 #include "cpu/query.h"
+#include "cpu/selection.h"
 
 /* Text given to searcher_scan has this many readable bytes after it. */
 enum { SEARCHER_PADDING = 128 };
-
-struct line {
-    size_t start, end; /* offsets in the text; END is the terminator's */
-    size_t index;      /* how many lines of the text come before, if asked for */
-};
-
-/* How much a scan tells of the selected lines. */
-enum detail {
-    DETAIL_ANY,      /* selected_count is 0 only if there is none */
-    DETAIL_COUNT,    /* selected_count */
-    DETAIL_LINES,    /* that, and the lines */
-    DETAIL_NUMBERED, /* that, with each line's index, and line_count */
-};
-
-struct selection {
-    size_t selected_count;
-    size_t line_count;
-    LIST_OF(struct line) lines; /* in order */
-};
 
 struct searcher;
 
@@ -35,12 +17,19 @@ void searcher_destroy(struct searcher *searcher);
 bool searcher_scan(struct searcher *searcher, struct span text, bool cut, enum detail detail,
                    struct selection *selection, struct error *error);
 
+/* Builds the part of the table that TEXT, as above, leads to. A scan may skip most of a text. */
+void searcher_warm(struct searcher *searcher, struct span text);
+
 /* The exact answer for one line. */
 enum verdict searcher_settle(struct searcher *searcher, struct line_text line, struct error *error);
 
 /* Overwrites SPANS with the first MOST non-empty matches of the main patterns, as -o takes them. */
 bool searcher_spans(struct searcher *searcher, struct line_text line, size_t most,
                     match_list *spans, struct error *error);
+
+/* Goes on where the searcher's last call, for the spans of the same line, stopped. */
+bool searcher_more_spans(struct searcher *searcher, struct line_text line, size_t most,
+                         match_list *spans, struct error *error);
 
 /* The leftmost match of the main patterns, which may be empty. */
 enum verdict searcher_first_match(struct searcher *searcher, struct line_text line,

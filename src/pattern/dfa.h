@@ -49,7 +49,17 @@ const struct dfa_table *dfa_table(const struct dfa *dfa);
 /* Builds and returns the transition from STATE on BYTE: TABLE_UNBUILT once the budget is spent. */
 uint32_t dfa_build(struct dfa *dfa, uint32_t state, uint8_t byte);
 
-/* Builds up to COUNT more transitions, breadth-first. Returns false when no more can be built. */
+/* Returns the transition from STATE on BYTE, and builds it if need be. TABLE is DFA's. */
+static inline uint32_t dfa_step(struct dfa *dfa, const struct dfa_table *table, uint32_t state,
+                                uint8_t byte)
+{
+    uint32_t next =
+        atomic_load_explicit(&table->words[state + table->columns[byte]], memory_order_acquire);
+    return __builtin_expect(next == TABLE_UNBUILT, 0) ? dfa_build(dfa, state, byte) : next;
+}
+
+/* Builds about COUNT more transitions, breadth-first, leaving UTF-8 sequences to the text.
+ * Returns false when no more can be built. */
 bool dfa_widen(struct dfa *dfa, size_t count);
 
 /* The bytes of the rows built so far. */
@@ -61,7 +71,8 @@ void dfa_visit_accepted(struct dfa *dfa, uint32_t entry, void (*visit)(void *, u
 
 /* Keeps one mirror of the table up to date; the mirror starts as all zeros. COPY receives the runs
  * of words that changed since the last call, at most MOST words in all, with the table locked.
- * Returns whether more are waiting. Later rows come first, so a mirror is valid after any call. */
+ * Returns whether more are waiting. MOST is at least 2,048. Rows are copied whole, so a mirror is
+ * valid after any call, to a run that stops only at TABLE_UNBUILT or TABLE_FINAL. */
 bool dfa_copy_changes(struct dfa *dfa, size_t most,
                       void (*copy)(void *context, size_t first, const uint32_t *words,
                                    size_t count),

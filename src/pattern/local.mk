@@ -8,3 +8,18 @@ libengine_a_SOURCES += \
 	src/pattern/parser.c src/pattern/parser.h \
 	src/pattern/set.c src/pattern/set.h src/pattern/set_draft.h \
 	src/pattern/tree.c src/pattern/tree.h
+
+# Automata and their tables.
+libengine_a_SOURCES += shaders/table_layout.h \
+	src/pattern/aho_corasick.c src/pattern/aho_corasick.h \
+	src/pattern/automaton.c src/pattern/automaton.h \
+	src/pattern/byte_classes.c src/pattern/byte_classes.h \
+	src/pattern/byte_set.c src/pattern/byte_set.h \
+	src/pattern/dfa.c src/pattern/dfa.h \
+	src/pattern/literals.c src/pattern/literals.h \
+	src/pattern/needles.c src/pattern/needles.h \
+	src/pattern/nfa.c src/pattern/nfa.h \
+	src/pattern/runs.c src/pattern/runs.h \
+	src/pattern/subset.c src/pattern/subset.h \
+	src/pattern/trie.c src/pattern/trie.h \
+	src/pattern/walker.c src/pattern/walker.h

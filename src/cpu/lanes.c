@@ -1,0 +1,172 @@
+#include "cpu/lanes.h"
+
+enum {
+    LANE_COUNT = 12, /* as many as fit in x86-64's registers */
+    STRIDE = 16,     /* bytes between two looks at a lane's state */
+    FEWEST_LANES = 3,
+    SHORTEST_RANGE = 512,
+};
+
+struct pass {
+    const struct lanes *lanes;
+    struct span text;
+    const struct range *next_range, *last_range;
+    struct marks *marks;
+    uint32_t start_state;
+    size_t settled_start, settled_end; /* the last line that was marked or simulated */
+};
+
+struct lane {
+    size_t at, end; /* END is 0 in an idle lane */
+    uint32_t state;
+};
+
+void lanes_open(struct lanes *lanes, struct runner *runner)
+{
+    lanes->runner = runner;
+    lanes->dfa = automaton_table(runner->automaton, DFA_LINES);
+    lanes->table = dfa_table(lanes->dfa);
+    for (size_t byte = 0; byte < COUNT_OF(lanes->columns); byte++)
+        lanes->columns[byte] = lanes->table->words + lanes->table->columns[byte];
+}
+
+void lanes_divide(const struct lanes *lanes, struct span text, size_t start, range_list *ranges)
+{
+    size_t size = size_max((text.size - start) / (3 * (size_t)LANE_COUNT), SHORTEST_RANGE);
+    while (start < text.size) {
+        size_t last = size_min(start + size, text.size - 1);
+        size_t end = line_end_at(text, last, lanes->table->terminator) + 1;
+        LIST_PUSH(*ranges, (struct range){start, end});
+        start = end;
+    }
+}
+
+/* Answers for the line that holds AT, where the table reached STATE, and moves LANE past it. */
+static void finish_line(struct pass *pass, struct lane *lane, size_t at, uint32_t state)
+{
+    uint8_t terminator = pass->lanes->table->terminator;
+    /* A long line may hold many ranges, and must not be read again for each. */
+    if (at < pass->settled_start || at >= pass->settled_end) {
+        size_t end = line_end_at(pass->text, at, terminator);
+        size_t start = state == TABLE_FINAL ? at : line_start_at(pass->text, at, terminator);
+        struct line_text line = {span_slice(pass->text, start, end), false};
+        if (state == TABLE_FINAL || runner_simulate(pass->lanes->runner, line, 0))
+            marks_add(pass->marks, end);
+        if (end >= pass->settled_end) {
+            pass->settled_start = start;
+            pass->settled_end = end + 1;
+        }
+        lane->at = end + 1;
+    } else {
+        lane->at = pass->settled_end;
+    }
+    lane->state = pass->start_state;
+    while (pass->next_range != pass->last_range && pass->next_range->end <= lane->at)
+        pass->next_range++;
+}
+
+/* Takes LANE to END or beyond, a byte at a time, building what the table lacks. */
+static void step_alone(struct pass *pass, struct lane *lane, size_t end)
+{
+    const struct lanes *lanes = pass->lanes;
+    const uint8_t *bytes = pass->text.data;
+    while (lane->at < end) {
+        size_t at = lane->at;
+        uint32_t state = lane->state;
+        uint32_t next = 0;
+        while (at < end && (next = atomic_load_explicit(&lanes->columns[bytes[at]][state],
+                                                        memory_order_relaxed)) > TABLE_FINAL) {
+            state = next;
+            at++;
+        }
+        if (at < end && next == TABLE_UNBUILT)
+            next = dfa_build(lanes->dfa, state, bytes[at]);
+        if (next > TABLE_FINAL)
+            *lane = (struct lane){size_min(at + 1, end), lane->end, next};
+        else
+            finish_line(pass, lane, at, next);
+    }
+}
+
+/* Returns false if LANE has become idle. */
+static inline bool refill(struct pass *pass, struct lane *lane)
+{
+    if (pass->next_range == pass->last_range) {
+        *lane = (struct lane){.state = TABLE_FINAL};
+        return false;
+    }
+    struct range range = *pass->next_range++;
+    *lane = (struct lane){range.start, range.end, pass->start_state};
+    return true;
+}
+
+/* Steps every lane over its next stride, into STATES. Both special states lead to themselves, so
+ * nothing is tested on the way. Never inlined, so that it has all the registers. */
+static __attribute__((noinline)) void step_together(const struct lanes *lanes, const uint8_t *text,
+                                                    const struct lane *from, uint32_t *states)
+{
+    uint8_t bytes[LANE_COUNT][STRIDE];
+    size_t state[LANE_COUNT];
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        memcpy(bytes[lane], text + from[lane].at, STRIDE);
+        state[lane] = from[lane].state;
+    }
+#pragma GCC unroll 16
+    for (size_t at = 0; at < STRIDE; at++) {
+#pragma GCC unroll 16
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            state[lane] = atomic_load_explicit(&lanes->columns[bytes[lane][at]][state[lane]],
+                                               memory_order_relaxed);
+    }
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        states[lane] = (uint32_t)state[lane];
+}
+
+/* LANE met a special state somewhere in its stride. */
+static void look_closer(struct pass *pass, struct lane *lane, uint32_t state)
+{
+    bool one_line = !memchr(pass->text.data + lane->at, pass->lanes->table->terminator, STRIDE - 1);
+    if (state == TABLE_FINAL && one_line)
+        finish_line(pass, lane, lane->at, state);
+    else
+        step_alone(pass, lane, size_min(lane->at + STRIDE, lane->end));
+}
+
+void lanes_run(const struct lanes *lanes, struct span text, const range_list *ranges,
+               struct marks *marks)
+{
+    if (ranges->count == 0)
+        return;
+    struct pass pass = {.lanes = lanes,
+                        .text = text,
+                        .next_range = ranges->items,
+                        .last_range = ranges->items + ranges->count,
+                        .marks = marks,
+                        .start_state = lanes->table->starts[DFA_AT_LINE_START]};
+    struct lane all[LANE_COUNT];
+    size_t busy = 0;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        busy += refill(&pass, &all[i]);
+
+    while (busy >= FEWEST_LANES) {
+        uint32_t states[LANE_COUNT];
+        step_together(lanes, text.data, all, states);
+        for (size_t i = 0; i < LANE_COUNT; i++) {
+            struct lane *lane = &all[i];
+            if (__builtin_expect(states[i] > TABLE_FINAL, 1)) {
+                lane->at += STRIDE;
+                lane->state = states[i];
+            } else if (lane->end) {
+                look_closer(&pass, lane, states[i]);
+            } else {
+                continue;
+            }
+            if (lane->at >= lane->end)
+                busy -= !refill(&pass, lane);
+        }
+    }
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        step_alone(&pass, &all[i], all[i].end);
+}

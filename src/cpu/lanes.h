@@ -1,0 +1,33 @@
+/* Runs a DFA_LINES table over ranges of a text, many at once: the CPU twin of dfa_scan.
+ *
+ * Each step of a table waits for the last one's load, so one range leaves the core mostly idle. */
+#pragma once
+
+#include "cpu/marks.h"
+#include "pattern/automaton.h"
+
+/* Starts where the table's line start is the right state. Its last byte is read too. */
+struct range {
+    size_t start, end;
+};
+
+typedef LIST_OF(struct range) range_list;
+
+/* One thread's view of a table. */
+struct lanes {
+    struct runner *runner;
+    struct dfa *dfa;
+    const struct dfa_table *table;
+    const _Atomic uint32_t *columns[256]; /* the next state is columns[byte][state] */
+};
+
+void lanes_open(struct lanes *lanes, struct runner *runner);
+
+/* Appends ranges of whole lines that cover TEXT from START, a line's start, and keep all lanes
+ * busy. */
+void lanes_divide(const struct lanes *lanes, struct span text, size_t start, range_list *ranges);
+
+/* Marks each line that is selected within RANGES, which are in order. TEXT is padded as for
+ * searcher_scan. */
+void lanes_run(const struct lanes *lanes, struct span text, const range_list *ranges,
+               struct marks *marks);

@@ -1,0 +1,142 @@
+#include "cpu/needle_search.h"
+
+/* A pair that fires more often than this is worth a third probe. */
+#define PAIR_FREQUENCY_MOST 0.0004
+
+static const struct needle_place *place_of(const struct needle_search *search,
+                                           const struct needle *needle, size_t at)
+{
+    return &search->list.places.items[needle->places[at]];
+}
+
+/* Picks NEEDLE's rarest places, the rarest first, shunning neighbours, which tend to go together.
+ */
+static void choose_rarest(const struct needle_search *search, const struct needle *needle,
+                          uint8_t chosen[static PROBES_MOST])
+{
+    for (size_t probe = 0; probe < PROBES_MOST; probe++) {
+        double lowest = 1e9;
+        for (uint8_t at = 0; at < needle->size; at++) {
+            double score = place_of(search, needle, at)->frequency;
+            for (size_t i = 0; i < probe; i++)
+                score = chosen[i] == at                              ? 1e6
+                        : chosen[i] + 1 == at || at + 1 == chosen[i] ? 2 * score
+                                                                     : score;
+            if (score < lowest) {
+                lowest = score;
+                chosen[probe] = at;
+            }
+        }
+    }
+}
+
+/* A comparison can test for one byte, or for two that differ in one bit, as the cases do. */
+static bool plan_comparison(const struct byte_set *bytes, uint8_t *value, uint8_t *blind)
+{
+    uint8_t members[256] = {0};
+    size_t count = byte_set_list(bytes, members);
+    *blind = count == 2 ? members[0] ^ members[1] : 0;
+    *value = members[0] | *blind;
+    return count == 1 || (count == 2 && (*blind & (*blind - 1)) == 0);
+}
+
+static void plan_lone_needle(struct needle_search *search, const struct needle *needle)
+{
+    struct probes *probes = &search->probes;
+    uint8_t chosen[PROBES_MOST] = {0};
+    choose_rarest(search, needle, chosen);
+    const struct needle_place *first = place_of(search, needle, chosen[0]);
+    const struct needle_place *second = place_of(search, needle, chosen[1]);
+    if (search->list.needles.count == 1 &&
+        (needle->size <= 2 || first->frequency * second->frequency < PAIR_FREQUENCY_MOST) &&
+        plan_comparison(&first->bytes, &probes->values[0], &probes->blind[0]) &&
+        plan_comparison(&second->bytes, &probes->values[1], &probes->blind[1])) {
+        probes->kind = PROBE_PAIR;
+        probes->count = 2;
+    }
+    uint8_t anchor = chosen[0];
+    for (size_t i = 1; i < probes->count; i++)
+        anchor = chosen[i] < anchor ? chosen[i] : anchor;
+    for (size_t i = 0; i < probes->count; i++)
+        probes->offsets[i] = chosen[i] - anchor;
+    search->anchors[0] = anchor;
+}
+
+static uint8_t rarest_window(const struct needle_search *search, const struct needle *needle)
+{
+    uint8_t rarest = 0;
+    double lowest = 2;
+    for (uint8_t at = 0; at + search->probes.count <= needle->size; at++) {
+        double frequency = 1;
+        for (size_t i = 0; i < search->probes.count; i++)
+            frequency *= place_of(search, needle, at + i)->frequency;
+        rarest = frequency < lowest ? at : rarest;
+        lowest = frequency < lowest ? frequency : lowest;
+    }
+    return rarest;
+}
+
+static void add_to_bucket(struct needle_search *search, size_t index)
+{
+    const struct needle *needle = &search->list.needles.items[index];
+    struct probes *probes = &search->probes;
+    uint8_t bucket = (uint8_t)(1U << index % BUCKET_COUNT);
+    static const struct byte_set anything = {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+    uint8_t members[256];
+    for (size_t i = 0; i < probes->count; i++) {
+        size_t at = (size_t)search->anchors[index] + probes->offsets[i];
+        const struct byte_set *bytes =
+            at < needle->size ? &place_of(search, needle, at)->bytes : &anything;
+        for (size_t count = byte_set_list(bytes, members); count > 0; count--) {
+            uint8_t byte = members[count - 1];
+            probes->low[i][byte % 16] |= bucket;
+            probes->high[i][byte / 16] |= bucket;
+            search->buckets[byte] |= probes->offsets[i] == 0 ? bucket : 0;
+        }
+    }
+}
+
+void needle_search_plan(struct needle_search *search)
+{
+    const struct needle *needles = search->list.needles.items;
+    size_t count = search->list.needles.count;
+    search->probes = (struct probes){.kind = PROBE_BUCKETS,
+                                     .count = count > 3 ? PROBES_MOST : PROBES_MOST - 1,
+                                     .offsets = {0, 1, 2, 3}};
+    if (count == 1 || (count == 2 && needles[1].size == 1))
+        plan_lone_needle(search, &needles[0]);
+    else
+        for (size_t i = 0; i < count; i++)
+            search->anchors[i] = rarest_window(search, &needles[i]);
+    for (size_t i = 0; i < count; i++)
+        add_to_bucket(search, i);
+}
+
+static bool needle_stands_at(const struct needle_search *search, size_t index, struct span text,
+                             size_t at)
+{
+    const struct needle *needle = &search->list.needles.items[index];
+    size_t anchor = search->anchors[index];
+    if (at < anchor || text.size - (at - anchor) < needle->size)
+        return false;
+    for (size_t i = 0; i < needle->size; i++)
+        if (!byte_set_has(&place_of(search, needle, i)->bytes, text.data[at - anchor + i]))
+            return false;
+    return true;
+}
+
+const struct needle *needle_search_compare(const struct needle_search *search, struct span text,
+                                           size_t at)
+{
+    const struct needle *found = NULL;
+    for (unsigned buckets = search->buckets[text.data[at]]; buckets; buckets &= buckets - 1) {
+        for (size_t i = lowest_bit(buckets); i < search->list.needles.count; i += BUCKET_COUNT) {
+            if (!needle_stands_at(search, i, text, at))
+                continue;
+            found = &search->list.needles.items[i];
+            if (found->certain)
+                return found;
+        }
+    }
+    return found;
+}

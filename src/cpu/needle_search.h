@@ -1,0 +1,22 @@
+/* Looks for needles: vector probes at a few of their rarest places, then a full comparison. */
+#pragma once
+
+#include "cpu/simd.h"
+#include "pattern/needles.h"
+
+enum { BUCKET_COUNT = 8 };
+
+/* Shared by all threads. Needle N is in bucket N % BUCKET_COUNT. */
+struct needle_search {
+    struct needle_list list;
+    struct probes probes;
+    uint8_t anchors[NEEDLES_MOST + 1]; /* where in each needle the probes' offsets count from */
+    uint8_t buckets[256];              /* those with a needle whose anchor can be this byte */
+};
+
+/* Plans the probes for the list that SEARCH holds. */
+void needle_search_plan(struct needle_search *search);
+
+/* Returns a needle that is anchored at offset AT of TEXT, a certain one if possible, or NULL. */
+const struct needle *needle_search_compare(const struct needle_search *search, struct span text,
+                                           size_t at);

@@ -1,0 +1,31 @@
+/* Narrows a text to the ranges that the table must read, and stands aside when that does not pay.
+ */
+#pragma once
+
+#include "cpu/lanes.h"
+#include "cpu/needle_search.h"
+#include "cpu/run_search.h"
+
+enum prefilter_kind { PREFILTER_NEEDLES, PREFILTER_RUN, PREFILTER_KIND_COUNT };
+
+/* Shared by all threads. */
+struct prefilter {
+    bool offers[PREFILTER_KIND_COUNT];
+    struct needle_search needles;
+    struct run_search run;
+    uint8_t terminator;
+    bool within_runs; /* the table may start afresh at a run, and stop just after it */
+};
+
+/* One thread's experience: the bytes to let pass before each kind is tried again. */
+struct prefilter_record {
+    size_t rest[PREFILTER_KIND_COUNT];
+};
+
+void prefilter_open(struct prefilter *prefilter, const struct nfa *nfa);
+void prefilter_close(struct prefilter *prefilter);
+
+/* Marks the lines of TEXT that are certain to be selected, and appends the ranges in which others
+ * may be. Returns the start of the first line that it has not dealt with, or TEXT's size. */
+size_t prefilter_narrow(const struct prefilter *prefilter, struct prefilter_record *record,
+                        struct span text, struct marks *marks, range_list *ranges);

@@ -1,0 +1,193 @@
+#include "pattern/walker.h"
+
+#include <stdlib.h>
+
+#define IN_TRIE 0x80000000U
+
+struct step {
+    uint32_t symbol;
+    enum side left, right;
+    bool may_accept;
+    uint8_t bytes[UTF8_LONGEST]; /* the symbol as the trie reads it */
+    size_t byte_count;
+};
+
+void walker_open(struct walker *walker, const struct nfa *nfa)
+{
+    *walker = (struct walker){.nfa = nfa};
+}
+
+void walker_close(struct walker *walker)
+{
+    free(walker->paths.items);
+    free(walker->stepped.items);
+    free(walker->matches.items);
+    free(walker->stack.items);
+    free(walker->visits);
+}
+
+void walker_restart(struct walker *walker, enum side behind)
+{
+    walker->paths.count = 0;
+    walker->behind = behind;
+}
+
+enum side side_of_symbol(const struct nfa *nfa, uint32_t symbol)
+{
+    if (symbol >= SYMBOL_FINAL_CR)
+        return symbol == SYMBOL_FINAL_CR ? SIDE_FINAL_CR
+               : symbol == SYMBOL_CUT    ? SIDE_CUT
+                                         : SIDE_EDGE;
+    return nfa->sees_words && alphabet_is_word(&nfa->reading, symbol) ? SIDE_WORD : SIDE_OTHER;
+}
+
+bool assertion_holds(enum assertion assertion, enum side left, enum side right)
+{
+    bool word_before = left == SIDE_WORD;
+    bool word_after = right == SIDE_WORD;
+    switch (assertion) {
+    case ASSERT_LINE_START:
+        return left == SIDE_EDGE;
+    case ASSERT_LINE_END:
+        return right == SIDE_EDGE || right == SIDE_FINAL_CR;
+    case ASSERT_WORD_BOUNDARY:
+        return word_before != word_after;
+    case ASSERT_NOT_WORD_BOUNDARY:
+        return word_before == word_after;
+    case ASSERT_WORD_START:
+        return !word_before && word_after;
+    case ASSERT_WORD_END:
+        return word_before && !word_after;
+    case ASSERT_NO_WORD_BEFORE:
+        return !word_before;
+    default:
+        return !word_after;
+    }
+}
+
+bool match_may_start(const struct nfa *nfa, enum side left)
+{
+    /* A line without the CR would have no such position. */
+    if (left == SIDE_FINAL_CR)
+        return false;
+    enum boundary boundary = nfa->source.boundary;
+    return boundary == BOUNDARY_NONE ||
+           assertion_holds(boundary == BOUNDARY_WORD ? ASSERT_NO_WORD_BEFORE : ASSERT_LINE_START,
+                           left, SIDE_OTHER);
+}
+
+bool match_may_end(const struct nfa *nfa, enum side right)
+{
+    enum boundary boundary = nfa->source.boundary;
+    return boundary == BOUNDARY_NONE ||
+           assertion_holds(boundary == BOUNDARY_WORD ? ASSERT_NO_WORD_AFTER : ASSERT_LINE_END,
+                           SIDE_OTHER, right);
+}
+
+static void follow_trie(struct walker *walker, const struct step *step, uint32_t node,
+                        size_t origin)
+{
+    struct trie *trie = walker->nfa->trie;
+    struct trie_branch branch = trie_visit(trie, node);
+    for (size_t i = 0; step->may_accept && i < branch.ended_count; i++)
+        LIST_PUSH(walker->matches, (struct walker_match){branch.ended[i].id, GROUP_MAIN, origin});
+    for (size_t i = 0; i < step->byte_count; i++) {
+        size_t at = walker->nfa->reversed ? step->byte_count - 1 - i : i;
+        node = trie_child(trie, node, step->bytes[at]);
+        if (node == TRIE_ROOT)
+            return;
+    }
+    if (step->byte_count)
+        LIST_PUSH(walker->stepped, (struct walker_path){IN_TRIE | node, origin});
+}
+
+static bool takes(const struct nfa *nfa, const struct nfa_state *state, uint32_t symbol)
+{
+    if (symbol > SYMBOL_FINAL_CR)
+        return false;
+    if (state->operation == NFA_SET)
+        return set_contains(nfa->source.tree->sets.items[state->value], &nfa->source.alphabet,
+                            symbol);
+    return state->operation == NFA_ANY ||
+           state->value == (symbol == SYMBOL_FINAL_CR ? '\r' : symbol);
+}
+
+static void follow(struct walker *walker, const struct step *step, struct walker_path path)
+{
+    if (path.state & IN_TRIE) {
+        follow_trie(walker, step, path.state & ~IN_TRIE, path.origin);
+        return;
+    }
+    LIST_PUSH(walker->stack, path.state);
+    while (walker->stack.count) {
+        uint32_t index = walker->stack.items[--walker->stack.count];
+        if (walker->visits[index] == walker->step)
+            continue;
+        walker->visits[index] = walker->step;
+        const struct nfa_state *state = &walker->nfa->states.items[index];
+        switch (state->operation) {
+        case NFA_SPLIT:
+            LIST_PUSH(walker->stack, state->next);
+            LIST_PUSH(walker->stack, state->value);
+            break;
+        case NFA_ASSERT:
+            if (assertion_holds(state->value, step->left, step->right))
+                LIST_PUSH(walker->stack, state->next);
+            break;
+        case NFA_ACCEPT:
+            if (step->may_accept)
+                LIST_PUSH(walker->matches,
+                          (struct walker_match){state->value, state->next, path.origin});
+            break;
+        case NFA_FAIL:
+            break;
+        default:
+            if (takes(walker->nfa, state, step->symbol))
+                LIST_PUSH(walker->stepped, (struct walker_path){state->next, path.origin});
+        }
+    }
+}
+
+void walker_step(struct walker *walker, uint32_t symbol, size_t origin)
+{
+    const struct nfa *nfa = walker->nfa;
+    if (!walker->visits || ++walker->step == 0) {
+        free(walker->visits);
+        walker->visits = memory_zeroed(nfa->states.count, sizeof *walker->visits);
+        walker->step = 1;
+    }
+    enum side ahead = side_of_symbol(nfa, symbol);
+    struct step step = {.symbol = symbol,
+                        .left = nfa->reversed ? ahead : walker->behind,
+                        .right = nfa->reversed ? walker->behind : ahead};
+    bool may_start = match_may_start(nfa, step.left);
+    bool may_end = match_may_end(nfa, step.right);
+    step.may_accept = nfa->reversed ? may_start : may_end;
+    if (nfa->trie && symbol <= SYMBOL_FINAL_CR) {
+        uint32_t read =
+            nfa->source.literals->folded ? alphabet_fold(&nfa->reading, symbol) : symbol;
+        step.byte_count = alphabet_encode(&nfa->reading, read, step.bytes);
+    }
+
+    walker->matches.count = 0;
+    walker->stepped.count = 0;
+    for (size_t i = 0; i < walker->paths.count; i++)
+        follow(walker, &step, walker->paths.items[i]);
+    if (origin != WALKER_NO_ORIGIN && (nfa->reversed ? may_end : may_start)) {
+        follow(walker, &step, (struct walker_path){nfa->start, origin});
+        if (nfa->trie)
+            follow_trie(walker, &step, TRIE_ROOT, origin);
+    }
+    __typeof__(walker->paths) spent = walker->paths;
+    walker->paths = walker->stepped;
+    walker->stepped = spent;
+    walker->behind = ahead;
+}
+
+uint64_t walker_groups(const struct walker *walker)
+{
+    uint64_t groups = 0;
+    for (size_t i = 0; i < walker->matches.count; i++)
+        groups |= UINT64_C(1) << walker->matches.items[i].group;
+    return groups;
+}

@@ -1,0 +1,50 @@
+/* Steps through an NFA, one symbol at a time: the one definition of what patterns match. The tables
+ * remember its steps, and it stands in for them once they are full. One thread uses a walker. */
+#pragma once
+
+#include "pattern/nfa.h"
+
+/* What assertions see on one side of a position. */
+enum side { SIDE_EDGE, SIDE_WORD, SIDE_OTHER, SIDE_FINAL_CR, SIDE_CUT };
+
+/* A match under way. */
+struct walker_path {
+    uint32_t state; /* of the NFA, or a node of the trie with the top bit set */
+    size_t origin;  /* where two paths meet, the older one goes on */
+};
+
+struct walker_match {
+    uint32_t id, group;
+    size_t origin;
+};
+
+struct walker {
+    const struct nfa *nfa;
+    enum side behind;
+    LIST_OF(struct walker_path) paths, stepped;
+    LIST_OF(struct walker_match) matches; /* that ended before the last symbol, oldest first */
+    LIST_OF(uint32_t) stack;
+    uint32_t *visits; /* for each state, the last step that reached it */
+    uint32_t step;
+};
+
+#define WALKER_NO_ORIGIN SIZE_MAX
+
+void walker_open(struct walker *walker, const struct nfa *nfa);
+void walker_close(struct walker *walker);
+
+/* Drops all paths. */
+void walker_restart(struct walker *walker, enum side behind);
+
+/* Reads SYMBOL. First starts a path labelled ORIGIN, unless that is WALKER_NO_ORIGIN. */
+void walker_step(struct walker *walker, uint32_t symbol, size_t origin);
+
+/* The groups of the last step's matches, a bit for each. */
+uint64_t walker_groups(const struct walker *walker);
+
+enum side side_of_symbol(const struct nfa *nfa, uint32_t symbol);
+bool assertion_holds(enum assertion assertion, enum side left, enum side right);
+
+/* Whether the NFA's boundary lets a match start, or end, between LEFT and RIGHT. */
+bool match_may_start(const struct nfa *nfa, enum side left);
+bool match_may_end(const struct nfa *nfa, enum side right);
