@@ -18,3 +18,19 @@ TESTS += tests/unit/reader tests/unit/unpack
 tests_unit_reader_SOURCES = tests/unit/reader.c tests/unit/reading.c tests/unit/reading.h
 tests_unit_unpack_SOURCES = tests/unit/unpack.c tests/unit/reading.c tests/unit/reading.h
 tests_unit_unpack_LDADD = $(LDADD) $(ARCHIVE_LIBS)
+
+# The walk, and what it leaves out.
+libengine_a_SOURCES += \
+	src/input/folder.c src/input/folder.h \
+	src/input/git_config.c src/input/git_config.h \
+	src/input/git_index.c src/input/git_index.h \
+	src/input/gitignore.c src/input/gitignore.h \
+	src/input/glob_list.c src/input/glob_list.h \
+	src/input/path_filter.c src/input/path_filter.h \
+	src/input/small_file.c src/input/small_file.h \
+	src/input/walk.c src/input/walk.h
+BUILT_SOURCES += patterns/types.inc
+EXTRA_DIST += patterns/types.txt tests/cli/gitignore.sh tests/cli/path_filters.sh
+check_PROGRAMS += tests/unit/walk
+TESTS += tests/unit/walk tests/cli/gitignore.sh tests/cli/path_filters.sh
+THREADED_TESTS += tests/unit/walk

@@ -27,6 +27,9 @@ bool path_filter_takes_operand(struct path_filter *filter, const char *path, boo
 /* One "name: glob, glob" line for each file type. */
 struct span path_filter_type_list(void);
 
+/* A folder further below the root than this is a failure. So is a path past PATH_MAX. */
+enum { WALK_DEPTH_LIMIT = 1000 };
+
 struct walk_options {
     struct path_filter *filter; /* may be NULL */
     bool follow_links;
