@@ -32,6 +32,8 @@ include src/scan/local.mk
 include src/grep/local.mk
 include src/secrets/local.mk
 include tests/local.mk
+include tests/bench/local.mk
+include tests/fuzz/local.mk
 
 # The tests worth running under ThreadSanitizer.
 check-threads: all

@@ -1,0 +1,102 @@
+# shellcheck shell=bash disable=SC2154
+# The benchmarks' inputs, made on first use in the current folder. Sourced by run, whose options
+# it reads. Each make_KIND takes a size in bytes and the path to write.
+
+generate_into() {
+    generate "$1" "$2" "$dictionary" samples >"$3"
+}
+
+make_line() {
+    need log "$1" && tr '\n' ' ' <"log-$1" >"$2"
+}
+
+make_utf16() {
+    need log $(($1 / 2)) && iconv -f UTF-8 -t UTF-16 "log-$(($1 / 2))" >"$2"
+}
+
+# A folder is linked whole. A slice, as pack makes one, is copied until it has the size.
+make_linux() {
+    mkdir "$2" || return
+    if [[ -d $linux ]]; then
+        cp -al "$linux/." "$2" 2>/dev/null || cp -an "$linux/." "$2" || return
+        rm -rf "$2/.git"
+        # Debian's copy of the source ends this file by ignoring everything.
+        [[ ! -f $2/.gitignore ]] || sed -i '/^\/\*$/d' "$2/.gitignore"
+    else
+        mkdir "$2/1" && zstd -dc "$linux" | tar -x -C "$2/1" || return
+        seq 2 $(($1 / $(size_of "$2"))) | xargs -P "$(nproc)" -I{} cp -r "$2/1" "$2/{}" || return
+    fi
+    mkdir "$2/.git" # Without one, ripgrep reads no ignore file.
+}
+
+# Lists the tree's first C files, as many as reach the size.
+first_sources() {
+    find -H "linux-$size" -name '*.c' -type f -printf '%p\t%s\n' | LC_ALL=C sort |
+        awk -F '\t' -v wanted="$1" 'total < wanted { total += $2; print $1 }'
+}
+
+make_source() {
+    need linux "$size" && first_sources "$1" | xargs -d '\n' cat >"$2"
+}
+
+make_sources() {
+    need linux "$size" && mkdir "$2" && first_sources "$1" | xargs -d '\n' cp --parents -t "$2"
+}
+
+make_commit() {
+    git init -q "$2" && cp /usr/include/{stdio,stdlib,string,unistd,signal}.h "$2" &&
+        git -C "$2" add .
+}
+
+make_input() {
+    case $1 in
+    line | utf16 | linux | source | sources) "make_$1" "$2" "$3" ;;
+    gzip | zstd | xz | bzip2) need log "$2" && "$1" -3 <"log-$2" >"$3" ;;
+    commit) make_commit "$3" ;;
+    history) git clone -q "$history" "$3" ;;
+    headers) ln -s /usr/include "$3" ;;
+    *) generate_into "$@" ;;
+    esac
+}
+
+# path_of KIND SIZE. ripgrep knows a compressed file by its name.
+path_of() {
+    local -A suffixes=([gzip]=.gz [zstd]=.zst [xz]=.xz [bzip2]=.bz2)
+    echo "$1-$2${suffixes[$1]-}"
+}
+
+# need KIND SIZE
+need() {
+    local path
+    path=$(path_of "$@")
+    [[ -e $path ]] && return
+    # Memory holds one text of the full size, not several.
+    (($2 != full)) || rm -f ./*-"$full"
+    rm -rf "$path.part"
+    make_input "$1" "$2" "$path.part" && mv "$path.part" "$path"
+}
+
+# Says what the user must give for an input of this kind, if anything.
+lacking_for() {
+    case $1 in
+    linux | source | sources) [[ $linux ]] || echo --linux ;;
+    history) [[ $history ]] || echo --history ;;
+    esac
+}
+
+# The bytes of a file, or of the files in a folder.
+size_of() {
+    find -H "$1" -type f -printf '%s\n' | awk '{ total += $1 } END { printf "%.0f\n", total }'
+}
+
+sample_lines() {
+    find -H "$samples" -type f \( -name '*.log' -o -path "$samples" \) -print0 | LC_ALL=C sort -z |
+        xargs -0 -r awk 1
+}
+
+# Enters a folder named after the sources, so that inputs drawn from others are not reused.
+start_inputs() {
+    local sum
+    sum=$({ sample_lines && cat "$dictionary" && echo "$linux $history"; } | cksum) || return
+    mkdir -p "$data/${sum%% *}" && cd "$data/${sum%% *}" && sample_lines >samples
+}
