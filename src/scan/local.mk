@@ -1,0 +1,10 @@
+libengine_a_SOURCES += \
+	src/scan/conveyor.c src/scan/conveyor.h \
+	src/scan/digest.c src/scan/digest.h \
+	src/scan/engine.h \
+	src/scan/harvest.c src/scan/harvest.h \
+	src/scan/offload.c src/scan/offload.h \
+	src/scan/scan.c src/scan/scan.h \
+	src/scan/schedule.c src/scan/schedule.h \
+	src/scan/settings.c \
+	src/scan/worker.c

@@ -29,6 +29,9 @@ struct scan_options {
     enum backend backend;
     const char *gpu;  /* --gpu, or NULL */
     unsigned threads; /* 0 for one a core */
+    double
+        gpu_cost;   /* the seconds that a device must save for `auto` to start it; 0: the default */
+    bool gpu_first; /* `auto` starts the device before the scan */
     enum detail detail;
     bool count_lines; /* set the selection's line_count, whatever the detail */
     enum scan_tally tally;
@@ -110,7 +113,8 @@ bool scan_run(struct query *query, const struct scan_options *options,
 
 bool scan_parse_backend(const char *name, enum backend *backend, struct error *error);
 
-/* Applies VKGREP_BACKEND and VKGREP_CHUNK_SIZE. Call it before reading the command line. */
+/* Applies VKGREP_BACKEND, VKGREP_CHUNK_SIZE and VKGREP_GPU_COST. Call it before reading the command
+ * line. */
 bool scan_options_from_environment(struct scan_options *options, struct error *error);
 
 /* Appends the "name: value" lines of --stats. */

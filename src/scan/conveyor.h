@@ -1,0 +1,23 @@
+/* One worker's batches: it fills one while the device works on the others.
+ *
+ * Under `auto` a worker never waits for the device while there is work: a chunk that finds no free
+ * batch is scanned on the CPU. */
+#pragma once
+
+#include "scan/engine.h"
+
+/* Where to read a range: straight into a batch if one is free, otherwise into the worker's spill.
+ */
+struct chunk_space conveyor_space(struct worker *worker);
+
+/* Puts SLOT's chunk, whose reading began at STARTED, into a batch, to be digested by a later call.
+ * Returns false if the CPU should scan it. */
+bool conveyor_take(struct worker *worker, struct slot *slot, double started);
+
+bool conveyor_holds_chunks(const struct worker *worker);
+
+/* Sends what it holds, then waits for the oldest batch and digests its chunks. */
+void conveyor_drain(struct worker *worker);
+
+/* Leaves the batches to the process's exit, which is quicker than waiting for them. */
+void conveyor_close(struct worker *worker);

@@ -1,0 +1,389 @@
+#include "scan/schedule.h"
+
+#include <stdlib.h>
+
+#include "base/threads.h"
+
+enum {
+    ALLOWANCE_A_WORKER = 4 << 20,
+    LISTED_AHEAD = 64,
+    FORMAT_WEIGHT = 64 << 10, /* small pieces are formatted together, up to this weight */
+    WRITE_WEIGHT = 1 << 20,
+};
+
+void schedule_open(struct schedule *schedule)
+{
+    *schedule = (struct schedule){0};
+    mutex_init_spinning(&schedule->lock);
+    pthread_cond_init(&schedule->changed, NULL);
+}
+
+struct slot *slot_create(struct job *job, size_t range)
+{
+    struct slot *slot = memory_allocate(1, sizeof *slot);
+    *slot = (struct slot){.job = job, .range = range};
+    return slot;
+}
+
+void slot_destroy(struct slot *slot, const struct scan_consumer *consumer)
+{
+    if (slot->piece.digest)
+        consumer->release(consumer->context, slot->piece.digest);
+    chunk_release(&slot->piece.chunk);
+    free(slot);
+}
+
+static void destroy_slots(struct slot *slot, const struct scan_consumer *consumer)
+{
+    for (struct slot *next = NULL; slot; slot = next) {
+        next = slot->next;
+        slot_destroy(slot, consumer);
+    }
+}
+
+void schedule_close(struct schedule *schedule, const struct scan_consumer *consumer)
+{
+    destroy_slots(schedule->outgoing, consumer);
+    for (struct job *job = schedule->oldest, *next = NULL; job; job = next) {
+        next = job->next;
+        destroy_slots(job->first_slot, consumer);
+        if (job->reader)
+            reader_close(job->reader);
+        if (!job->opened) {
+            free(job->entry.name);
+            free(job->entry.memory);
+            free(job->entry.failure);
+        }
+        free(job);
+    }
+    pthread_cond_destroy(&schedule->changed);
+    pthread_mutex_destroy(&schedule->lock);
+}
+
+void schedule_allow(struct schedule *schedule, size_t bytes)
+{
+    pthread_mutex_lock(&schedule->lock);
+    schedule->allowance += bytes;
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+void schedule_join(struct schedule *schedule)
+{
+    pthread_mutex_lock(&schedule->lock);
+    schedule->allowance += ALLOWANCE_A_WORKER;
+    schedule->worker_count++;
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+static void unlock_and_wake(struct schedule *schedule, bool has_work)
+{
+    has_work &= schedule->idle_count > 0;
+    pthread_mutex_unlock(&schedule->lock);
+    if (has_work)
+        pthread_cond_signal(&schedule->changed);
+}
+
+static void make_available(struct schedule *schedule, struct job *job)
+{
+    struct job **link = &schedule->available;
+    if (*link && schedule->last_available->number < job->number)
+        link = &schedule->last_available->next_available;
+    while (*link && (*link)->number < job->number)
+        link = &(*link)->next_available;
+    job->next_available = *link;
+    *link = job;
+    if (!job->next_available)
+        schedule->last_available = job;
+    schedule->unopened_count += !job->opened;
+}
+
+static struct job *claim_available(struct schedule *schedule)
+{
+    struct job *job = schedule->available;
+    schedule->available = job->next_available;
+    schedule->unopened_count -= !job->opened;
+    return job;
+}
+
+/* Brings the counts up to date with what SLOT holds now. */
+static void weigh(struct schedule *schedule, struct slot *slot, size_t weight)
+{
+    size_t *share = slot->job ? &slot->job->weight : &schedule->outgoing_weight;
+    *share += weight - slot->counted_weight;
+    schedule->weight += weight - slot->counted_weight;
+    slot->counted_weight = weight;
+}
+
+static size_t weight_of(const struct slot *slot)
+{
+    return sizeof *slot + sizeof(struct job) + slot->piece.weight;
+}
+
+static void append_slot(struct schedule *schedule, struct slot *slot)
+{
+    struct job *job = slot->job;
+    *(job->first_slot ? &job->last_slot->next : &job->first_slot) = slot;
+    job->last_slot = slot;
+    job->ended = slot->piece.chunk.ends_input;
+    weigh(schedule, slot, weight_of(slot));
+}
+
+void schedule_listed(struct schedule *schedule, struct job *jobs, bool listed_all)
+{
+    pthread_mutex_lock(&schedule->lock);
+    *(schedule->oldest ? &schedule->newest->next : &schedule->oldest) = jobs;
+    for (struct job *job = jobs; job; job = job->next) {
+        schedule->newest = job;
+        job->number = schedule->job_count++;
+        job->weight = job->entry.memory_size;
+        schedule->weight += job->weight;
+        /* Reading a descriptor uses it up, which an earlier stop must prevent. */
+        job->parked = job->entry.kind == ENTRY_DESCRIPTOR;
+        if (!job->parked)
+            make_available(schedule, job);
+    }
+    schedule->listed_all = listed_all;
+    schedule->listing = false;
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+void schedule_return(struct schedule *schedule, struct job *job, struct slot *slot)
+{
+    pthread_mutex_lock(&schedule->lock);
+    job->may_wait = false;
+    if (slot)
+        append_slot(schedule, slot);
+    if (!job->ended)
+        make_available(schedule, job);
+    unlock_and_wake(schedule, !job->ended);
+}
+
+void schedule_park(struct schedule *schedule, struct job *job)
+{
+    pthread_mutex_lock(&schedule->lock);
+    job->parked = true;
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+void schedule_stop(struct schedule *schedule, bool discard)
+{
+    pthread_mutex_lock(&schedule->lock);
+    schedule->stopping = true;
+    schedule->ended |= discard;
+    pthread_cond_broadcast(&schedule->changed);
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+bool schedule_is_busy(struct schedule *schedule)
+{
+    return schedule->idle_count == 0;
+}
+
+void schedule_count_jobs(struct schedule *schedule, uint64_t *unopened, uint64_t *listed)
+{
+    pthread_mutex_lock(&schedule->lock);
+    *unopened = schedule->unopened_count;
+    *listed = schedule->job_count;
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+static void take_report(struct schedule *schedule, struct report *report)
+{
+    for (size_t i = 0; i < report->whole.count; i++)
+        append_slot(schedule, report->whole.items[i]);
+    for (size_t i = 0; i < report->digested.count; i++) {
+        struct slot *slot = report->digested.items[i];
+        slot->digested = true;
+        weigh(schedule, slot, weight_of(slot));
+    }
+    report->whole.count = report->digested.count = 0;
+}
+
+static void end_sequence(struct schedule *schedule, const struct task *task)
+{
+    *(schedule->outgoing ? &schedule->last_outgoing->next : &schedule->outgoing) = task->slots;
+    for (struct slot *slot = task->slots; slot; slot = slot->next) {
+        schedule->last_outgoing = slot;
+        slot->formatted = !slot->piece.digest || slot->dropped;
+        if (!schedule->unformatted && !slot->formatted)
+            schedule->unformatted = slot;
+    }
+    schedule->sequencing = false;
+}
+
+static void end_task(struct schedule *schedule, const struct task *task)
+{
+    if (task->kind == TASK_SEQUENCE) {
+        end_sequence(schedule, task);
+    } else if (task->kind == TASK_FORMAT) {
+        struct slot *slot = task->slots;
+        for (size_t i = 0; i < task->count; i++, slot = slot->next) {
+            slot->formatted = true;
+            weigh(schedule, slot, weight_of(slot));
+        }
+    } else if (task->kind == TASK_WRITE) {
+        schedule->weight -= task->weight;
+        schedule->outgoing_weight -= task->weight;
+        schedule->writing = false;
+    }
+}
+
+static bool plan_write(struct schedule *schedule, struct task *task)
+{
+    if (schedule->writing || !schedule->outgoing || !schedule->outgoing->formatted)
+        return false;
+    *task = (struct task){.kind = TASK_WRITE, .slots = schedule->outgoing};
+    struct slot *last = NULL;
+    while (schedule->outgoing && schedule->outgoing->formatted && task->weight < WRITE_WEIGHT) {
+        last = schedule->outgoing;
+        schedule->outgoing = last->next;
+        task->weight += last->counted_weight;
+    }
+    last->next = NULL;
+    schedule->writing = true;
+    return true;
+}
+
+/* Formatting can multiply a piece's weight, so past the allowance only the next to be written is.
+ */
+static bool plan_format(struct schedule *schedule, struct task *task)
+{
+    struct slot *slot = schedule->unformatted;
+    bool urgent = slot == schedule->outgoing && !schedule->writing;
+    if (!slot || (!urgent && schedule->outgoing_weight > 2 * schedule->allowance))
+        return false;
+    *task = (struct task){.kind = TASK_FORMAT, .slots = slot};
+    for (; slot && !slot->formatted && task->weight < FORMAT_WEIGHT; slot = slot->next) {
+        task->weight += slot->counted_weight;
+        task->count++;
+    }
+    while (slot && slot->formatted)
+        slot = slot->next;
+    schedule->unformatted = slot;
+    return true;
+}
+
+static void retire_oldest(struct schedule *schedule, struct task *task)
+{
+    struct job *job = schedule->oldest;
+    schedule->oldest = job->next;
+    schedule->weight -= job->weight;
+    job->next = task->retired;
+    task->retired = job;
+}
+
+static bool plan_sequence(struct schedule *schedule, struct task *task)
+{
+    struct job *job = schedule->oldest;
+    if (schedule->sequencing || !job || !job->first_slot || !job->first_slot->digested)
+        return false;
+    *task = (struct task){.kind = TASK_SEQUENCE};
+    struct slot **link = &task->slots;
+    while ((job = schedule->oldest) && job->first_slot && job->first_slot->digested) {
+        struct slot *slot = job->first_slot;
+        job->first_slot = slot->next;
+        job->weight -= slot->counted_weight;
+        schedule->outgoing_weight += slot->counted_weight;
+        slot->job = NULL;
+        *link = slot;
+        link = &slot->next;
+        if (job->ended && !job->first_slot)
+            retire_oldest(schedule, task);
+    }
+    *link = NULL;
+    schedule->sequencing = true;
+    return true;
+}
+
+static bool all_written(const struct schedule *schedule)
+{
+    return !schedule->sequencing && !schedule->outgoing && !schedule->writing;
+}
+
+/* The oldest job has room of its own, or later ones could fill the allowance and never drain. */
+static bool has_room(const struct schedule *schedule, const struct job *job)
+{
+    if (job != schedule->oldest)
+        return schedule->weight < schedule->allowance + schedule->allowance;
+    return job->weight - job->entry.memory_size + schedule->outgoing_weight < schedule->allowance;
+}
+
+static void plan_open(struct schedule *schedule, struct task *task)
+{
+    size_t share = schedule->unopened_count / size_max(schedule->worker_count, 1);
+    size_t most = size_min(size_max(share, 1), GROUP_MOST);
+    *task = (struct task){.kind = TASK_OPEN};
+    while (task->count < most && schedule->available && !schedule->available->opened)
+        task->jobs[task->count++] = claim_available(schedule);
+}
+
+static bool plan_read(struct schedule *schedule, struct task *task)
+{
+    struct job *job = schedule->oldest;
+    if (job && job->parked && !job->first_slot && all_written(schedule)) {
+        job->parked = false;
+        job->may_wait = true;
+        make_available(schedule, job);
+    }
+    job = schedule->available;
+    if (!job || !has_room(schedule, job))
+        return false;
+    if (!job->opened) {
+        plan_open(schedule, task);
+    } else if (job->next_range < job->range_count && !reader_range_source(job->reader)->abandoned) {
+        *task = (struct task){.kind = TASK_RANGE, .slots = slot_create(job, job->next_range++)};
+        append_slot(schedule, task->slots);
+    } else {
+        job->next_range = job->range_count;
+        *task = (struct task){.kind = TASK_REST, .jobs = {claim_available(schedule)}};
+    }
+    return true;
+}
+
+static bool plan_list(struct schedule *schedule, struct task *task)
+{
+    if (schedule->listing || schedule->listed_all ||
+        schedule->unopened_count >= LISTED_AHEAD + (size_t)GROUP_MOST * schedule->worker_count ||
+        (schedule->oldest && schedule->weight >= schedule->allowance))
+        return false;
+    *task = (struct task){.kind = TASK_LIST};
+    schedule->listing = true;
+    return true;
+}
+
+/* Later stages come first, since they free memory and may find that the scan can stop. */
+static bool plan(struct schedule *schedule, struct task *task)
+{
+    bool exhausted = schedule->stopping || (schedule->listed_all && !schedule->oldest);
+    if (schedule->ended || (exhausted && all_written(schedule))) {
+        schedule->ended = true;
+        pthread_cond_broadcast(&schedule->changed);
+        *task = (struct task){.kind = TASK_END};
+        return true;
+    }
+    if (plan_write(schedule, task) || (!exhausted && plan_sequence(schedule, task)) ||
+        plan_format(schedule, task))
+        return true;
+    return !exhausted && (plan_list(schedule, task) || plan_read(schedule, task));
+}
+
+void schedule_next(struct schedule *schedule, struct report *report, bool may_sleep,
+                   struct task *task)
+{
+    pthread_mutex_lock(&schedule->lock);
+    take_report(schedule, report);
+    end_task(schedule, task);
+    *task = (struct task){.kind = TASK_NONE};
+    while (!plan(schedule, task) && may_sleep) {
+        schedule->idle_count++;
+        pthread_cond_wait(&schedule->changed, &schedule->lock);
+        schedule->idle_count--;
+    }
+    /* A worker that wakes and finds work wakes the next in turn. */
+    bool readable = schedule->available && has_room(schedule, schedule->available);
+    bool has_work = task->kind != TASK_NONE && (readable || schedule->unformatted);
+    task->wants_worker =
+        has_work && schedule->idle_count == 0 &&
+        (task->kind == TASK_RANGE || (task->kind == TASK_OPEN && schedule->job_count > GROUP_MOST));
+    unlock_and_wake(schedule, has_work);
+}

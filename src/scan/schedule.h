@@ -1,0 +1,122 @@
+/* Decides what each worker does next, and keeps the pieces in input order.
+ *
+ * One lock guards it all, and no stage runs under that lock. Every call is thread-safe. */
+#pragma once
+
+#include <pthread.h>
+
+#include "scan/scan.h"
+
+/* A piece's place in the order, from the moment its chunk is claimed. */
+struct slot {
+    struct piece piece;
+    struct job *job; /* until it is sequenced */
+    size_t range;    /* which of the job's ranges it is, or NOT_A_RANGE */
+    struct slot *next;
+    size_t counted_weight;
+    bool digested, formatted;
+    bool dropped; /* it lies past a stop, or in a source that is skipped */
+};
+
+#define NOT_A_RANGE SIZE_MAX
+
+/* One entry, from when it is listed until its last piece is sequenced. */
+struct job {
+    struct entry entry;
+    struct reader *reader; /* NULL before it is opened, and once it is done with */
+    uint64_t number;
+    size_t next_range, range_count;
+    bool opened;
+    bool ended;  /* its last slot exists */
+    bool parked; /* it may block, so it waits until all before it is written */
+    bool may_wait;
+    size_t weight;
+    struct slot *first_slot, *last_slot;
+    struct job *next, *next_available;
+};
+
+enum { GROUP_MOST = 8 };
+
+enum task_kind {
+    TASK_LIST,     /* ask the consumer for more entries */
+    TASK_OPEN,     /* open JOBS in turn */
+    TASK_RANGE,    /* read the range of SLOTS */
+    TASK_REST,     /* read the next chunk of the one job in JOBS */
+    TASK_SEQUENCE, /* the list SLOTS; free the RETIRED jobs */
+    TASK_FORMAT,   /* the first COUNT of the list SLOTS */
+    TASK_WRITE,    /* the list SLOTS; free them */
+    TASK_NONE,     /* nothing until some digest comes in */
+    TASK_END,
+};
+
+struct task {
+    enum task_kind kind;
+    struct job *jobs[GROUP_MOST];
+    struct slot *slots;
+    struct job *retired;
+    size_t count, weight;
+    bool wants_worker; /* work is left over, and no worker is idle */
+};
+
+struct schedule {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_uint idle_count;
+    unsigned worker_count;
+
+    struct job *oldest, *newest;
+    struct job *available, *last_available; /* those with work to claim, oldest first */
+    uint64_t job_count;
+    size_t unopened_count;
+    struct slot *outgoing, *last_outgoing; /* sequenced and not yet written */
+    struct slot *unformatted;              /* the first of those that no one has taken */
+
+    size_t weight, outgoing_weight, allowance; /* bytes held, and how many may be */
+    bool listing, sequencing, writing;
+    bool listed_all;
+    bool stopping; /* nothing more is sequenced */
+    bool ended;
+};
+
+void schedule_open(struct schedule *schedule);
+
+/* After every worker has left: closes the readers and discards the pieces that are left. */
+void schedule_close(struct schedule *schedule, const struct scan_consumer *consumer);
+
+/* Lets BYTES more be held at once. */
+void schedule_allow(struct schedule *schedule, size_t bytes);
+
+/* Counts one more worker. */
+void schedule_join(struct schedule *schedule);
+
+/* What a worker has done since it last asked for a task. */
+struct report {
+    LIST_OF(struct slot *) digested;
+    LIST_OF(struct slot *) whole; /* each the only slot of a job that is closed again */
+};
+
+/* Takes in REPORT and the end of TASK, then overwrites TASK. Gives TASK_NONE only if not MAY_SLEEP.
+ */
+void schedule_next(struct schedule *schedule, struct report *report, bool may_sleep,
+                   struct task *task);
+
+/* Ends TASK_LIST with a chain of new JOBS. */
+void schedule_listed(struct schedule *schedule, struct job *jobs, bool listed_all);
+
+/* Gives back a claimed job that has more to read, with the SLOT just read from it, if any. */
+void schedule_return(struct schedule *schedule, struct job *job, struct slot *slot);
+
+/* Gives back a job that has nothing to read yet. */
+void schedule_park(struct schedule *schedule, struct job *job);
+
+/* Nothing more is sequenced. With DISCARD, nothing more is written either. */
+void schedule_stop(struct schedule *schedule, bool discard);
+
+/* Whether no worker is idle. */
+bool schedule_is_busy(struct schedule *schedule);
+
+/* The entries that are listed but not opened, and all that are listed. */
+void schedule_count_jobs(struct schedule *schedule, uint64_t *unopened, uint64_t *listed);
+
+struct slot *slot_create(struct job *job, size_t range);
+void slot_destroy(struct slot *slot, const struct scan_consumer *consumer);

@@ -1,0 +1,268 @@
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "scan/conveyor.h"
+#include "scan/digest.h"
+#include "scan/offload.h"
+
+enum {
+    LISTED_AT_ONCE = 64,
+    LISTED_MEMORY = 1 << 20,
+    WORTH_A_THREAD = 64 << 10, /* a smaller chunk is done before a thread has started */
+};
+
+static void list_entries(struct engine *engine)
+{
+    struct job *jobs = NULL;
+    struct job **link = &jobs;
+    bool more = true;
+    for (size_t count = 0, memory = 0; count < LISTED_AT_ONCE && memory < LISTED_MEMORY; count++) {
+        struct entry entry = {0};
+        more = engine->consumer->next_entry(engine->consumer->context, &entry);
+        if (!more)
+            break;
+        *link = memory_allocate(1, sizeof **link);
+        **link = (struct job){.entry = entry};
+        link = &(*link)->next;
+        memory += entry.memory_size;
+    }
+    schedule_listed(&engine->schedule, jobs, !more);
+}
+
+/* Scans a chunk whose reading began at STARTED, on the device if that has room. */
+static void scan_chunk(struct worker *worker, struct slot *slot, double started)
+{
+    struct engine *engine = worker->engine;
+    size_t size = slot->piece.chunk.text.size;
+    worker->unreported.stored_bytes += slot->piece.chunk.stored_size;
+    if (!conveyor_take(worker, slot, started)) {
+        double read = clock_seconds();
+        digest_on_cpu(worker, slot);
+        double done = clock_seconds();
+        worker->unreported.scan_seconds += done - read;
+        path_cost_add(&worker->cpu_cost, done - started, size);
+    }
+    worker->unreported.text_bytes += size;
+    if (worker->unreported.text_bytes >= engine->options.input.chunk_size) {
+        engine->progress->read_bytes += worker->unreported.stored_bytes;
+        engine->progress->expected_bytes += worker->unreported.expected_bytes;
+        offload_observe(engine, worker->unreported.scan_seconds);
+        worker->unreported = (struct unreported){0};
+    }
+}
+
+static void read_range(struct worker *worker, struct slot *slot)
+{
+    struct chunk_space space = conveyor_space(worker);
+    double started = clock_seconds();
+    reader_read_range(slot->job->reader, slot->range, space, &slot->piece.chunk);
+    scan_chunk(worker, slot, started);
+}
+
+static bool wait_for(const struct scan_consumer *consumer, int descriptor)
+{
+    if (consumer->wait)
+        return consumer->wait(consumer->context, descriptor);
+    /* If this fails, so does the read that follows, which reports it. */
+    poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, -1);
+    return true;
+}
+
+/* Returns the slot of JOB's next chunk after the ranges, or NULL if none has arrived. */
+static struct slot *read_next(struct worker *worker, struct job *job)
+{
+    struct engine *engine = worker->engine;
+    struct chunk chunk;
+    while (!reader_read_next(job->reader, &worker->spill, &chunk)) {
+        if (!job->may_wait) {
+            schedule_park(&engine->schedule, job);
+            return NULL;
+        }
+        if (!wait_for(engine->consumer, reader_descriptor(job->reader))) {
+            schedule_stop(&engine->schedule, true);
+            return NULL;
+        }
+    }
+    struct slot *slot = slot_create(job, NOT_A_RANGE);
+    slot->piece.chunk = chunk;
+    /* Ranges may still be under way, or be read again after the device fails. */
+    if (chunk.ends_input && job->range_count == 0) {
+        reader_close(job->reader);
+        job->reader = NULL;
+    }
+    return slot;
+}
+
+static void share_and_scan(struct worker *worker, struct job *job, struct slot *slot,
+                           double started)
+{
+    schedule_return(&worker->engine->schedule, job, slot);
+    if (slot->piece.chunk.text.size >= WORTH_A_THREAD && !slot->piece.chunk.ends_input &&
+        schedule_is_busy(&worker->engine->schedule))
+        engine_add_worker(worker->engine);
+    scan_chunk(worker, slot, started);
+}
+
+static void read_rest(struct worker *worker, struct job *job)
+{
+    double started = clock_seconds();
+    struct slot *slot = read_next(worker, job);
+    if (slot)
+        share_and_scan(worker, job, slot, started);
+}
+
+static void open_job(struct worker *worker, struct job *job)
+{
+    struct entry entry = job->entry;
+    job->reader = reader_open(&entry, &worker->engine->options.input);
+    job->opened = true;
+    job->range_count = reader_range_count(job->reader);
+    uint64_t size = reader_stored_size(job->reader);
+    if (size == OFFSET_NONE)
+        worker->engine->has_stream = true;
+    else
+        worker->unreported.expected_bytes += size;
+}
+
+/* Small files are read, closed and scanned without a word to the schedule. The first that is not
+ * small ends the group, so that the other workers can share what is left. */
+static void open_jobs(struct worker *worker, const struct task *task)
+{
+    struct schedule *schedule = &worker->engine->schedule;
+    for (size_t i = 0; i < task->count; i++) {
+        struct job *job = task->jobs[i];
+        double started = clock_seconds();
+        open_job(worker, job);
+        bool has_ranges = job->range_count > 0;
+        struct slot *slot = has_ranges ? NULL : read_next(worker, job);
+        if (slot && slot->piece.chunk.ends_input) {
+            LIST_PUSH(worker->report.whole, slot);
+            scan_chunk(worker, slot, started);
+            continue;
+        }
+        while (++i < task->count)
+            schedule_return(schedule, task->jobs[i], NULL);
+        if (has_ranges)
+            schedule_return(schedule, job, NULL);
+        else if (slot)
+            share_and_scan(worker, job, slot, started);
+    }
+}
+
+static void empty_piece(struct piece *piece, const struct scan_consumer *consumer)
+{
+    if (piece->digest)
+        consumer->release(consumer->context, piece->digest);
+    free(piece->chunk.message);
+    piece->digest = NULL;
+    piece->chunk.message = NULL;
+    piece->chunk.text.size = 0;
+    piece->chunk.problem = CHUNK_SOUND;
+    piece->chunk.binary_from = OFFSET_NONE;
+}
+
+static enum scan_step sequence_slot(struct engine *engine, struct slot *slot)
+{
+    const struct scan_consumer *consumer = engine->consumer;
+    const struct chunk *chunk = &slot->piece.chunk;
+    if (chunk->source == engine->skipped) {
+        empty_piece(&slot->piece, consumer);
+        slot->dropped = !chunk->ends_source;
+        if (slot->dropped)
+            return SCAN_CONTINUE;
+    }
+    bool failed = chunk->problem != CHUNK_SOUND;
+    enum scan_step step = consumer->sequence(consumer->context, &slot->piece);
+    engine->skipped = NULL;
+    if ((failed || step != SCAN_CONTINUE) && !chunk->ends_source) {
+        engine->skipped = chunk->source;
+        chunk->source->abandoned = true;
+    }
+    return step;
+}
+
+static void sequence_slots(struct engine *engine, const struct task *task)
+{
+    bool stopped = false;
+    for (struct slot *slot = task->slots; slot; slot = slot->next) {
+        slot->dropped = stopped;
+        stopped = stopped || sequence_slot(engine, slot) == SCAN_STOP;
+    }
+    if (stopped)
+        schedule_stop(&engine->schedule, false);
+    for (struct job *job = task->retired, *next = NULL; job; job = next) {
+        next = job->next;
+        if (job->reader)
+            reader_close(job->reader);
+        free(job);
+    }
+}
+
+static void format_slots(struct worker *worker, const struct task *task)
+{
+    const struct scan_consumer *consumer = worker->engine->consumer;
+    struct slot *slot = task->slots;
+    /* The last slot's link is the schedule's to change. */
+    for (size_t i = 0; i < task->count && consumer->format; i++) {
+        slot = i ? slot->next : slot;
+        consumer->format(consumer->context, &worker->visible, &slot->piece);
+    }
+}
+
+static void write_slots(struct engine *engine, const struct task *task)
+{
+    const struct scan_consumer *consumer = engine->consumer;
+    bool open = true;
+    for (struct slot *slot = task->slots, *next = NULL; slot; slot = next) {
+        next = slot->next;
+        open = open && (slot->dropped || consumer->write(consumer->context, &slot->piece));
+        slot_destroy(slot, consumer);
+    }
+    if (!open)
+        schedule_stop(&engine->schedule, true);
+}
+
+static void do_task(struct worker *worker, const struct task *task)
+{
+    switch (task->kind) {
+    case TASK_LIST:
+        list_entries(worker->engine);
+        break;
+    case TASK_OPEN:
+        open_jobs(worker, task);
+        break;
+    case TASK_RANGE:
+        read_range(worker, task->slots);
+        break;
+    case TASK_REST:
+        read_rest(worker, task->jobs[0]);
+        break;
+    case TASK_SEQUENCE:
+        sequence_slots(worker->engine, task);
+        break;
+    case TASK_FORMAT:
+        format_slots(worker, task);
+        break;
+    case TASK_WRITE:
+        write_slots(worker->engine, task);
+        break;
+    default:
+        conveyor_drain(worker);
+    }
+}
+
+void worker_run(struct worker *worker)
+{
+    struct engine *engine = worker->engine;
+    worker->visible.searcher = searcher_create(engine->query);
+    schedule_join(&engine->schedule);
+    for (struct task task = {.kind = TASK_NONE};;) {
+        schedule_next(&engine->schedule, &worker->report, !conveyor_holds_chunks(worker), &task);
+        if (task.kind == TASK_END)
+            break;
+        if (task.wants_worker)
+            engine_add_worker(engine);
+        do_task(worker, &task);
+    }
+}
