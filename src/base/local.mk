@@ -1,4 +1,5 @@
 libengine_a_SOURCES += \
+	src/base/ascii.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/clock.c src/base/clock.h \
 	src/base/error.c src/base/error.h \

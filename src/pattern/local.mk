@@ -6,6 +6,7 @@ libengine_a_SOURCES += \
 	src/pattern/parse_perl.c \
 	src/pattern/parse_posix.c \
 	src/pattern/parser.c src/pattern/parser.h \
+	src/pattern/perl.h src/pattern/perl_compile.c src/pattern/perl_lexer.c \
 	src/pattern/set.c src/pattern/set.h src/pattern/set_draft.h \
 	src/pattern/tree.c src/pattern/tree.h
 

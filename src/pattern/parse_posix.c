@@ -225,8 +225,8 @@ static struct piece read_atom(struct posix *posix)
         parse_bracket(parser, SYNTAX_EXTENDED);
         return parser_set(parser);
     }
-    if (!posix->extended && (is_one_of(symbol, "|+") ||
-                             (symbol == '{' && is_one_of(parser_peek(parser, 0), "0123456789"))))
+    if (!posix->extended &&
+        (is_one_of(symbol, "|+") || (symbol == '{' && ascii_is_digit(parser_peek(parser, 0)))))
         parser->parsed->looks_extended = true;
     return parser_literal(parser, symbol);
 }

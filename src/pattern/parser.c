@@ -40,7 +40,7 @@ bool parser_take_count(struct parser *parser, uint32_t *count)
 {
     size_t start = parser->at;
     uint32_t value = 0;
-    for (; is_one_of(parser_peek(parser, 0), "0123456789"); parser->at++)
+    for (; ascii_is_digit(parser_peek(parser, 0)); parser->at++)
         if (value <= PATTERN_REPEAT_LIMIT)
             value = value * 10 + (uint32_t)(parser_peek(parser, 0) - '0');
     if (parser->at > start)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/ascii.h"
 #include "pattern/parse.h"
 #include "pattern/set_draft.h"
 
@@ -67,12 +68,6 @@ static inline bool parser_take(struct parser *parser, const char *text)
     bool seen = parser_sees(parser, text);
     parser->at += seen ? strlen(text) : 0;
     return seen;
-}
-
-/* Whether BYTE, which may be PARSER_END or any symbol, is in CHOICES. */
-static inline bool is_one_of(int64_t byte, const char *choices)
-{
-    return byte > 0 && byte < 0x80 && strchr(choices, (int)byte);
 }
 
 uint32_t parser_take_symbol(struct parser *parser);

@@ -1,0 +1,246 @@
+#include "cpu/backtrack_source.h"
+
+#include "pattern/perl.h"
+
+struct writer {
+    const struct pattern_options *options;
+    const struct tree *tree;
+    enum source_style style;
+    bool names_cr;
+    struct buffer *source;
+};
+
+static void write_text(struct writer *writer, const char *text)
+{
+    buffer_append(writer->source, span_of(text));
+}
+
+static void write_assertion(struct writer *writer, enum assertion assertion)
+{
+    static const char *const plain[] = {
+        [ASSERT_LINE_START] = "^",
+        [ASSERT_LINE_END] = "$",
+        [ASSERT_WORD_BOUNDARY] = "\\b",
+        [ASSERT_NOT_WORD_BOUNDARY] = "\\B",
+        [ASSERT_WORD_START] = "\\b(?=\\w)",
+        [ASSERT_WORD_END] = "\\b(?<=\\w)",
+        [ASSERT_NO_WORD_BEFORE] = "(?<!\\w)",
+        [ASSERT_NO_WORD_AFTER] = "(?!\\w)",
+    };
+    if (assertion == ASSERT_LINE_END && writer->names_cr && writer->style == SOURCE_GENERAL)
+        write_text(writer, "(?=\\r?$)");
+    else if (writer->style == SOURCE_PLAIN || assertion <= ASSERT_LINE_END)
+        write_text(writer, plain[assertion]);
+    else
+        buffer_printf(writer->source, "(?C%u)", CALLOUT_ASSERTION + assertion);
+}
+
+static void open_boundary(struct writer *writer)
+{
+    enum boundary boundary = writer->options->boundary;
+    if (boundary != BOUNDARY_NONE)
+        write_assertion(writer,
+                        boundary == BOUNDARY_LINE ? ASSERT_LINE_START : ASSERT_NO_WORD_BEFORE);
+    write_text(writer, "(?:");
+}
+
+static void close_boundary(struct writer *writer)
+{
+    enum boundary boundary = writer->options->boundary;
+    write_text(writer, ")");
+    if (boundary != BOUNDARY_NONE)
+        write_assertion(writer, boundary == BOUNDARY_LINE ? ASSERT_LINE_END : ASSERT_NO_WORD_AFTER);
+}
+
+static void write_token(struct writer *writer, const struct perl_token *token)
+{
+    bool wild = token->kind == PERL_SET || (token->kind == PERL_RUN && token->symbol == 'X');
+    bool guarded = wild && writer->names_cr && !token->names_cr;
+    if (guarded)
+        write_text(writer, "(?:(?!\\r$)");
+    if (token->kind == PERL_LINE_END && writer->options->alphabet.crlf &&
+        writer->options->alphabet.terminator == '\n')
+        write_assertion(writer, ASSERT_LINE_END);
+    else
+        buffer_append(writer->source, token->spelling);
+    if (guarded)
+        write_text(writer, ")");
+}
+
+bool source_from_perl(const struct pattern_options *options, struct span text,
+                      struct buffer *source)
+{
+    struct writer writer = {.options = options, .style = SOURCE_GENERAL, .source = source};
+    struct parsed_pattern parsed = {0};
+    struct parser parser = {.options = options, .parsed = &parsed, .text = text};
+    struct perl_lexer lexer = {.parser = &parser};
+    struct perl_token token;
+    while ((token = perl_next_token(&lexer)).kind != PERL_END)
+        writer.names_cr |= token.names_cr && options->alphabet.crlf;
+    parser.at = 0;
+    lexer.quoting = false;
+
+    /* Settings such as (*UTF) count only at the very start. */
+    while ((token = perl_next_token(&lexer)).kind == PERL_VERB)
+        write_token(&writer, &token);
+    if (options->boundary != BOUNDARY_NONE)
+        open_boundary(&writer);
+    for (; token.kind != PERL_END; token = perl_next_token(&lexer))
+        write_token(&writer, &token);
+    if (options->boundary != BOUNDARY_NONE) {
+        /* This ends a quotation or a comment that runs to the pattern's end, and is nothing else.
+         */
+        write_text(&writer, "\\E(?x)\n");
+        close_boundary(&writer);
+    }
+    buffer_free(&lexer.spelling);
+    return writer.names_cr;
+}
+
+static bool writes_utf8(const struct writer *writer)
+{
+    return writer->options->alphabet.utf8 && writer->style == SOURCE_GENERAL;
+}
+
+static void write_symbol(struct writer *writer, uint32_t symbol)
+{
+    if (symbol >= 0x80 && writer->options->alphabet.utf8 && writer->style == SOURCE_PLAIN)
+        write_text(writer, "[^\\s\\S]");
+    else
+        buffer_printf(writer->source, "\\x{%x}",
+                      symbol > UTF8_LAST ? symbol - SYMBOL_ILL_FORMED + PERL_ILL_FORMED : symbol);
+}
+
+/* Writes a class of the members that are single bytes, and of the ranges in MORE. */
+static void write_class(struct writer *writer, const struct set *set, const char *more)
+{
+    const struct alphabet *alphabet = &writer->options->alphabet;
+    uint32_t count = alphabet->utf8 ? 0x80 : 0x100;
+    write_text(writer, "[");
+    size_t start = writer->source->size;
+    for (uint32_t symbol = 0; symbol < count; symbol++) {
+        uint32_t first = symbol;
+        while (symbol < count && set_contains(set, alphabet, symbol))
+            symbol++;
+        if (symbol > first)
+            buffer_printf(writer->source, "\\x%02x-\\x%02x", first, symbol - 1);
+    }
+    write_text(writer, more);
+    write_text(writer, writer->source->size > start ? "]" : "^\\s\\S]");
+}
+
+static void write_set(struct writer *writer, uint32_t index)
+{
+    const struct alphabet *alphabet = &writer->options->alphabet;
+    const struct set *set = writer->tree->sets.items[index];
+    enum set_reach reach = writes_utf8(writer) ? set_reach(set, alphabet) : SET_ASCII_ONLY;
+    if (writer->style == SOURCE_GENERAL && writer->names_cr &&
+        !set_contains(set, alphabet, SYMBOL_FINAL_CR))
+        write_text(writer, "(?!\\r$)");
+    if (reach == SET_ASCII_ONLY) {
+        write_class(writer, set, "");
+    } else if (reach == SET_UNIFORM && set_contains(set, alphabet, 0x80)) {
+        bool ill_formed = set_contains(set, alphabet, SYMBOL_ILL_FORMED + 0x80);
+        write_class(writer, set,
+                    ill_formed ? "\\x80-\\x{10ffff}" : "\\x80-\\x{d7ff}\\x{e000}-\\x{10ffff}");
+    } else {
+        write_text(writer, "(?:");
+        write_class(writer, set, "");
+        buffer_printf(writer->source, "|[^\\x00-\\x7f](?C'%u'))", index);
+    }
+}
+
+static void write_node(struct writer *writer, uint32_t index);
+
+static void write_children(struct writer *writer, const struct node *node)
+{
+    const struct node *nodes = writer->tree->nodes.items;
+    for (uint32_t child = node->child; child != NODE_NONE; child = nodes[child].sibling) {
+        if (node->kind == NODE_CHOICE && child != node->child)
+            write_text(writer, "|");
+        write_node(writer, child);
+    }
+}
+
+static void write_group(struct writer *writer, const char *opening, const struct node *node)
+{
+    write_text(writer, opening);
+    write_children(writer, node);
+    write_text(writer, ")");
+}
+
+/* PCRE2 repeats a bare class with no stack, and a group with a frame for each turn. */
+static bool is_bare_class(const struct writer *writer, const struct node *node)
+{
+    if (node->kind != NODE_SET || writer->style == SOURCE_PLAIN)
+        return node->kind == NODE_SET || node->kind == NODE_SYMBOL;
+    return !writer->names_cr;
+}
+
+static void write_repeat(struct writer *writer, const struct node *node)
+{
+    const struct node *child = &writer->tree->nodes.items[node->child];
+    if (child->kind == NODE_GROUP || is_bare_class(writer, child))
+        write_children(writer, node);
+    else
+        write_group(writer, "(?:", node);
+    if (node->most == REPEAT_UNBOUNDED)
+        buffer_printf(writer->source, "{%u,}", node->value);
+    else
+        buffer_printf(writer->source, "{%u,%u}", node->value, node->most);
+}
+
+static void write_node(struct writer *writer, uint32_t index)
+{
+    const struct node *node = &writer->tree->nodes.items[index];
+    switch (node->kind) {
+    case NODE_SYMBOL:
+        write_symbol(writer, node->value);
+        break;
+    case NODE_SET:
+        write_set(writer, node->value);
+        break;
+    case NODE_ASSERTION:
+        write_assertion(writer, (enum assertion)node->value);
+        break;
+    case NODE_SEQUENCE:
+        write_children(writer, node);
+        break;
+    case NODE_CHOICE:
+        write_group(writer, "(?:", node);
+        break;
+    case NODE_REPEAT:
+        write_repeat(writer, node);
+        break;
+    case NODE_GROUP:
+        write_group(writer, "(", node);
+        break;
+    case NODE_BACKREFERENCE:
+        buffer_printf(writer->source, writer->options->ignore_case ? "(?i:\\g{%u})" : "\\g{%u}",
+                      node->value);
+        break;
+    }
+}
+
+static bool tree_names_cr(const struct tree *tree, const struct alphabet *alphabet)
+{
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        if (tree->nodes.items[i].kind == NODE_SYMBOL && tree->nodes.items[i].value == '\r')
+            return true;
+    for (size_t i = 0; i < tree->sets.count; i++)
+        if (set_contains(tree->sets.items[i], alphabet, SYMBOL_FINAL_CR))
+            return true;
+    return false;
+}
+
+bool source_from_tree(const struct pattern_options *options, const struct tree *tree, uint32_t root,
+                      enum source_style style, struct buffer *source)
+{
+    struct writer writer = {.options = options, .tree = tree, .style = style, .source = source};
+    writer.names_cr = options->alphabet.crlf && tree_names_cr(tree, &options->alphabet);
+    open_boundary(&writer);
+    write_node(&writer, root);
+    close_boundary(&writer);
+    buffer_printf(source, "(?C%u)", CALLOUT_MATCH);
+    return writer.names_cr;
+}
