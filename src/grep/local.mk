@@ -28,3 +28,12 @@ vkgrep_SOURCES = \
 	src/grep/tally.c src/grep/tally.h \
 	src/grep/text.c src/grep/text.h
 
+libengine_a_SOURCES += \
+	src/grep/indicators.c src/grep/indicators.h \
+	src/grep/indicators_filter.c \
+	src/grep/indicators_matcher.c \
+	src/grep/indicators_spelling.c src/grep/indicators_spelling.h \
+	src/grep/indicators_table.h \
+	src/grep/presets.c src/grep/presets.h
+BUILT_SOURCES += patterns/presets.inc
+EXTRA_DIST += patterns/presets.txt
