@@ -27,6 +27,8 @@ libavx2_a_CFLAGS = $(AM_CFLAGS) -DSIMD_ROUTINES=simd_avx2 -mavx2 -mbmi -mbmi2 -m
 libavx512_a_SOURCES = src/cpu/simd_routines.c
 libavx512_a_CFLAGS = $(AM_CFLAGS) -DSIMD_ROUTINES=simd_avx512 -mavx512bw -mbmi -mbmi2 -mpopcnt
 endif
+
+libengine_a_SOURCES += \
 	src/cpu/backtrack.c src/cpu/backtrack.h \
 	src/cpu/backtrack_source.c src/cpu/backtrack_source.h \
 	src/cpu/backtrack_subject.c src/cpu/backtrack_subject.h
