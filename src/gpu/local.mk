@@ -6,6 +6,7 @@ SHADER_INCLUDES = \
 	shaders/slice.glsl shaders/span.glsl shaders/stack.glsl shaders/table.glsl shaders/text.glsl \
 	shaders/batch_layout.h shaders/glob_layout.h shaders/stack_layout.h shaders/table_layout.h
 EXTRA_DIST += $(KERNELS) $(SHADER_INCLUDES)
+EXTRA_DIST += tests/unit/gpu_stack.comp tests/unit/vk_layer_settings.txt
 
 libengine_a_SOURCES += src/gpu/gpu.h src/cpu/glob.c src/cpu/glob.h
 
@@ -25,13 +26,33 @@ libengine_a_SOURCES += \
 	src/gpu/workspace.c src/gpu/workspace.h
 
 # NAME.spirv is NAME.comp, compiled to a C initializer.
-SPIRV = $(KERNELS:.comp=.spirv)
+SPIRV = $(KERNELS:.comp=.spirv) tests/unit/gpu_stack.spirv
 BUILT_SOURCES += $(SPIRV)
 $(SPIRV): $(SHADER_INCLUDES)
 src/gpu/dispatcher.$(OBJEXT): $(SPIRV)
 .comp.spirv:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 		$(GLSLC) --target-env=vulkan1.1 -O $(WERROR) -mfmt=c -I$(srcdir)/shaders -o $@ $<
+
+KERNEL_TESTS = \
+	tests/unit/gpu_dfa_scan tests/unit/gpu_glob tests/unit/gpu_intern tests/unit/gpu_stack \
+	tests/unit/gpu_utf8_validate
+check_PROGRAMS += $(KERNEL_TESTS)
+TESTS += $(KERNEL_TESTS)
+KERNEL_TEST_SUPPORT = tests/unit/gpu_support.c tests/unit/gpu_support.h
+tests_unit_gpu_dfa_scan_SOURCES = tests/unit/gpu_dfa_scan.c $(KERNEL_TEST_SUPPORT)
+tests_unit_gpu_glob_SOURCES = tests/unit/gpu_glob.c $(KERNEL_TEST_SUPPORT)
+tests_unit_gpu_intern_SOURCES = tests/unit/gpu_intern.c $(KERNEL_TEST_SUPPORT)
+tests_unit_gpu_stack_SOURCES = tests/unit/gpu_stack.c $(KERNEL_TEST_SUPPORT)
+tests_unit_gpu_utf8_validate_SOURCES = tests/unit/gpu_utf8_validate.c $(KERNEL_TEST_SUPPORT)
+tests/unit/gpu_stack.$(OBJEXT): tests/unit/gpu_stack.spirv
+
+# Without the sanitizers, whose runtime a library cannot bring along.
+check_PROGRAMS += tests/faults/libvulkan.so.1
+tests_faults_libvulkan_so_1_SOURCES = tests/faults/vulkan_shim.c
+tests_faults_libvulkan_so_1_CFLAGS = -std=c11 -fPIC $(WARNINGS)
+tests_faults_libvulkan_so_1_LDFLAGS = -shared
+tests_faults_libvulkan_so_1_LDADD = $(VULKAN_LIBS)
 else
 libengine_a_SOURCES += src/gpu/absent.c
 endif

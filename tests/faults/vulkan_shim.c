@@ -1,0 +1,274 @@
+/* Stands in for the Vulkan loader, passes calls on to the real one, and injects a fault.
+ *
+ * Calls that can fail are numbered from 1. From call FAULT_AT on, FAULT applies:
+ *   call       that one call fails
+ *   lost       the device is lost, and every submission and wait says so
+ *   silent     submissions do nothing, yet their fences signal
+ *   hang       no fence signals; a wait's time is up at once
+ *   memory     no allocation succeeds
+ * The name of the first call that a fault strikes is written to the file FAULT_LOG.
+ *
+ * The device always has Vulkan's minimum limits, and passing one aborts. With FAULT_DISCRETE it
+ * also claims memory of its own. */
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan.h>
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const VkPhysicalDeviceLimits minimum = {
+    .maxStorageBufferRange = 1 << 27,
+    .maxPushConstantsSize = 128,
+    .maxPerStageDescriptorStorageBuffers = 4,
+    .maxComputeSharedMemorySize = 16384,
+    .maxComputeWorkGroupCount = {65535, 65535, 65535},
+    .maxComputeWorkGroupInvocations = 128,
+    .maxComputeWorkGroupSize = {128, 128, 64},
+    .minStorageBufferOffsetAlignment = 256,
+};
+
+static atomic_long call_count;
+static atomic_flag logged = ATOMIC_FLAG_INIT;
+
+static void require(bool within_limit, const char *limit)
+{
+    if (within_limit)
+        return;
+    fprintf(stderr, "shim: past %s\n", limit);
+    abort();
+}
+
+#define REQUIRE_WITHIN(value, limit) require((value) <= minimum.limit, #limit)
+
+/* Whether FAULT is the one to inject, and applies to the call with this NUMBER and NAME. */
+static bool strikes(const char *fault, long number, const char *name)
+{
+    const char *chosen = getenv("FAULT"), *at = getenv("FAULT_AT"), *path = getenv("FAULT_LOG");
+    if (!chosen || !at || !path || strcmp(chosen, fault) != 0)
+        return false;
+    long first = strtol(at, NULL, 10);
+    if (number < first || (number > first && strcmp(fault, "call") == 0))
+        return false;
+    FILE *log = atomic_flag_test_and_set(&logged) ? NULL : fopen(path, "w");
+    if (log) {
+        fputs(name, log);
+        fclose(log);
+    }
+    return true;
+}
+
+#define REAL(name) static PFN_##name real_##name;
+
+/* Defines a function that the "call" fault fails. It then runs ON_FAULT, and otherwise BODY. */
+#define FALLIBLE(name, parameters, on_fault, ...)                                                  \
+    REAL(name)                                                                                     \
+    static VkResult shim_##name parameters                                                         \
+    {                                                                                              \
+        const long number = ++call_count;                                                          \
+        if (strikes("call", number, #name)) {                                                      \
+            on_fault;                                                                              \
+            return VK_ERROR_OUT_OF_HOST_MEMORY;                                                    \
+        }                                                                                          \
+        __VA_ARGS__                                                                                \
+    }
+
+#define PASSED_ON(name, parameters, arguments)                                                     \
+    FALLIBLE(name, parameters, , return real_##name arguments;)
+
+/* A failed call may leave anything in its output. CHECK sees the arguments first. */
+#define CREATOR(name, parent_type, info_type, object_type, check)                                  \
+    FALLIBLE(name,                                                                                 \
+             (parent_type parent, const info_type *info, const VkAllocationCallbacks *callbacks,   \
+              __typeof__(object_type) *object),                                                    \
+             memset(object, 0xA5, sizeof *object), check;                                          \
+             return real_##name(parent, info, callbacks, object);)
+
+/* Reads just enough SPIR-V to find a kernel's workgroup size and its shared memory. */
+static void check_kernel(const VkShaderModuleCreateInfo *info)
+{
+    enum { MODE = 16, INT = 21, VECTOR = 23, ARRAY = 28, POINTER = 32, CONSTANT = 43 };
+    enum { VARIABLE = 59, LOCAL_SIZE = 17, WORKGROUP = 4, HEADER_WORDS = 5, ID_BOUND = 3 };
+    /* A type's size, a constant's value, or the size of what a pointer points to. */
+    uint32_t *sizes = calloc(info->pCode[ID_BOUND], sizeof *sizes), shared = 0;
+    const uint32_t *end = info->pCode + info->codeSize / sizeof *end;
+    for (const uint32_t *op = info->pCode + HEADER_WORDS; op < end; op += op[0] >> 16) {
+        uint32_t code = op[0] & 0xFFFF;
+        if (code == MODE && op[2] == LOCAL_SIZE)
+            REQUIRE_WITHIN(op[3] * op[4] * op[5], maxComputeWorkGroupInvocations);
+        if (code == INT)
+            sizes[op[1]] = op[2] / 8;
+        if (code == VECTOR || code == ARRAY)
+            sizes[op[1]] = sizes[op[2]] * (code == ARRAY ? sizes[op[3]] : op[3]);
+        if (code == POINTER)
+            sizes[op[1]] = sizes[op[3]];
+        if (code == CONSTANT)
+            sizes[op[2]] = op[3];
+        if (code == VARIABLE && op[3] == WORKGROUP)
+            shared += sizes[op[1]];
+    }
+    free(sizes);
+    REQUIRE_WITHIN(shared, maxComputeSharedMemorySize);
+}
+
+// clang-format off
+CREATOR(vkCreateDevice, VkPhysicalDevice, VkDeviceCreateInfo, VkDevice,
+        require(!info->pEnabledFeatures && !info->pNext, "the features of every device"))
+CREATOR(vkCreateBuffer, VkDevice, VkBufferCreateInfo, VkBuffer, )
+CREATOR(vkCreateCommandPool, VkDevice, VkCommandPoolCreateInfo, VkCommandPool, )
+CREATOR(vkCreateDescriptorPool, VkDevice, VkDescriptorPoolCreateInfo, VkDescriptorPool, )
+CREATOR(vkCreateFence, VkDevice, VkFenceCreateInfo, VkFence, )
+CREATOR(vkCreateSemaphore, VkDevice, VkSemaphoreCreateInfo, VkSemaphore, )
+CREATOR(vkCreateShaderModule, VkDevice, VkShaderModuleCreateInfo, VkShaderModule,
+        check_kernel(info))
+CREATOR(vkCreateDescriptorSetLayout, VkDevice, VkDescriptorSetLayoutCreateInfo,
+        VkDescriptorSetLayout,
+        REQUIRE_WITHIN(info->bindingCount, maxPerStageDescriptorStorageBuffers))
+CREATOR(vkCreatePipelineLayout, VkDevice, VkPipelineLayoutCreateInfo, VkPipelineLayout,
+        REQUIRE_WITHIN(info->pPushConstantRanges->size, maxPushConstantsSize))
+CREATOR(vkAllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory,
+        if (strikes("memory", number, "vkAllocateMemory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY)
+
+PASSED_ON(vkCreateInstance,
+          (const VkInstanceCreateInfo *a, const VkAllocationCallbacks *b, VkInstance *c), (a, b, c))
+PASSED_ON(vkEnumerateInstanceVersion, (uint32_t *a), (a))
+PASSED_ON(vkEnumeratePhysicalDevices, (VkInstance a, uint32_t *b, VkPhysicalDevice *c), (a, b, c))
+PASSED_ON(vkEnumerateDeviceExtensionProperties,
+          (VkPhysicalDevice a, const char *b, uint32_t *c, VkExtensionProperties *d), (a, b, c, d))
+PASSED_ON(vkBindBufferMemory, (VkDevice a, VkBuffer b, VkDeviceMemory c, VkDeviceSize d),
+          (a, b, c, d))
+PASSED_ON(vkMapMemory, (VkDevice a, VkDeviceMemory b, VkDeviceSize c, VkDeviceSize d,
+                        VkMemoryMapFlags e, void **f), (a, b, c, d, e, f))
+PASSED_ON(vkAllocateDescriptorSets,
+          (VkDevice a, const VkDescriptorSetAllocateInfo *b, VkDescriptorSet *c), (a, b, c))
+PASSED_ON(vkBeginCommandBuffer, (VkCommandBuffer a, const VkCommandBufferBeginInfo *b), (a, b))
+PASSED_ON(vkEndCommandBuffer, (VkCommandBuffer a), (a))
+PASSED_ON(vkResetFences, (VkDevice a, uint32_t b, const VkFence *c), (a, b, c))
+
+/* These two must clear their outputs when they fail. */
+FALLIBLE(vkAllocateCommandBuffers,
+         (VkDevice a, const VkCommandBufferAllocateInfo *b, VkCommandBuffer *c),
+         *c = VK_NULL_HANDLE, return real_vkAllocateCommandBuffers(a, b, c);)
+FALLIBLE(vkCreateComputePipelines,
+         (VkDevice a, VkPipelineCache b, uint32_t c, const VkComputePipelineCreateInfo *d,
+          const VkAllocationCallbacks *e, VkPipeline *f),
+         *f = VK_NULL_HANDLE, return real_vkCreateComputePipelines(a, b, c, d, e, f);)
+
+FALLIBLE(vkQueueSubmit, (VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence), ,
+    if (strikes("lost", number, "vkQueueSubmit"))
+        return VK_ERROR_DEVICE_LOST;
+    VkSubmitInfo passed = *info;
+    if (strikes("silent", number, "vkQueueSubmit"))
+        passed.commandBufferCount = 0;
+    return real_vkQueueSubmit(queue, count, &passed, fence);)
+
+FALLIBLE(vkWaitForFences,
+         (VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout), ,
+    require(timeout <= 600 * UINT64_C(1000000000), "anyone's patience");
+    return strikes("lost", number, "vkWaitForFences") ? VK_ERROR_DEVICE_LOST
+         : strikes("hang", number, "vkWaitForFences") ? VK_TIMEOUT
+         : real_vkWaitForFences(device, count, fences, all, timeout);)
+
+/* This waits too, so that the calls of a run do not depend on timing. */
+FALLIBLE(vkGetFenceStatus, (VkDevice device, VkFence fence), ,
+    return strikes("lost", number, "vkGetFenceStatus") ? VK_ERROR_DEVICE_LOST
+         : strikes("hang", number, "vkGetFenceStatus") ? VK_NOT_READY
+         : real_vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX);)
+// clang-format on
+
+REAL(vkGetPhysicalDeviceProperties)
+static void shim_vkGetPhysicalDeviceProperties(VkPhysicalDevice device,
+                                               VkPhysicalDeviceProperties *properties)
+{
+    real_vkGetPhysicalDeviceProperties(device, properties);
+    properties->apiVersion = VK_API_VERSION_1_1;
+    properties->limits = minimum;
+    if (getenv("FAULT_DISCRETE"))
+        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+REAL(vkUpdateDescriptorSets)
+static void shim_vkUpdateDescriptorSets(VkDevice device, uint32_t count,
+                                        const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                        const VkCopyDescriptorSet *copies)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const VkDescriptorBufferInfo *info = writes[i].pBufferInfo;
+        if (info->range != VK_WHOLE_SIZE)
+            REQUIRE_WITHIN(info->range, maxStorageBufferRange);
+        require(info->offset % minimum.minStorageBufferOffsetAlignment == 0, "the alignment");
+    }
+    real_vkUpdateDescriptorSets(device, count, writes, copy_count, copies);
+}
+
+REAL(vkCmdDispatch)
+static void shim_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
+{
+    REQUIRE_WITHIN(x, maxComputeWorkGroupCount[0]);
+    real_vkCmdDispatch(commands, x, y, z);
+}
+
+REAL(vkGetDeviceProcAddr)
+static PFN_vkVoidFunction shim_vkGetDeviceProcAddr(VkDevice device, const char *name);
+
+#define HOOK(name)                                                                                 \
+    if (strcmp(wanted, #name) == 0) {                                                              \
+        real_##name = (PFN_##name)real;                                                            \
+        return (PFN_vkVoidFunction)shim_##name;                                                    \
+    }
+
+static PFN_vkVoidFunction intercept(const char *wanted, PFN_vkVoidFunction real)
+{
+    if (!real)
+        return NULL;
+    HOOK(vkAllocateCommandBuffers)
+    HOOK(vkAllocateDescriptorSets)
+    HOOK(vkAllocateMemory)
+    HOOK(vkBeginCommandBuffer)
+    HOOK(vkBindBufferMemory)
+    HOOK(vkCmdDispatch)
+    HOOK(vkCreateBuffer)
+    HOOK(vkCreateCommandPool)
+    HOOK(vkCreateComputePipelines)
+    HOOK(vkCreateDescriptorPool)
+    HOOK(vkCreateDescriptorSetLayout)
+    HOOK(vkCreateDevice)
+    HOOK(vkCreateFence)
+    HOOK(vkCreateInstance)
+    HOOK(vkCreatePipelineLayout)
+    HOOK(vkCreateSemaphore)
+    HOOK(vkCreateShaderModule)
+    HOOK(vkEndCommandBuffer)
+    HOOK(vkEnumerateDeviceExtensionProperties)
+    HOOK(vkEnumerateInstanceVersion)
+    HOOK(vkEnumeratePhysicalDevices)
+    HOOK(vkGetDeviceProcAddr)
+    HOOK(vkGetFenceStatus)
+    HOOK(vkGetPhysicalDeviceProperties)
+    HOOK(vkMapMemory)
+    HOOK(vkQueueSubmit)
+    HOOK(vkResetFences)
+    HOOK(vkUpdateDescriptorSets)
+    HOOK(vkWaitForFences)
+    return real;
+}
+
+static PFN_vkVoidFunction shim_vkGetDeviceProcAddr(VkDevice device, const char *name)
+{
+    return intercept(name, real_vkGetDeviceProcAddr(device, name));
+}
+
+PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name);
+
+PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name)
+{
+    /* This library has taken the loader's usual name. The link for developers still leads there. */
+    void *loader = dlopen("libvulkan.so", RTLD_NOW);
+    if (!loader)
+        abort();
+    PFN_vkGetInstanceProcAddr real = (PFN_vkGetInstanceProcAddr)dlsym(loader, __func__);
+    return intercept(name, real(instance, name));
+}
