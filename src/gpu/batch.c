@@ -14,9 +14,9 @@ struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct erro
     struct gpu_batch *batch = memory_zeroed(1, sizeof *batch);
     batch->gpu = gpu;
     if (workspace_create(gpu, capacity, &batch->space, error) &&
-        job_create(device, device->compute, JOB_AWAITED, &batch->kernels, error) &&
+        submission_create(device, device->compute, SUBMISSION_AWAITED, &batch->kernels, error) &&
         (device->shares_memory ||
-         job_create(device, device->transfer, JOB_FOLLOWED, &batch->upload, error)))
+         submission_create(device, device->transfer, SUBMISSION_FOLLOWED, &batch->upload, error)))
         return batch;
     gpu_batch_destroy(batch);
     return NULL;
@@ -28,13 +28,13 @@ void gpu_batch_destroy(struct gpu_batch *batch)
         return;
     struct gpu *gpu = batch->gpu;
     struct error error;
-    if (!gpu->failed && !job_poll(&batch->kernels, true, &error))
+    if (!gpu->failed && !submission_poll(&batch->kernels, true, &error))
         gpu_fail(gpu, &error);
     if (batch->pending && gpu->failed) {
         gpu->abandoned = true;
     } else {
-        job_destroy(&batch->upload);
-        job_destroy(&batch->kernels);
+        submission_destroy(&batch->upload);
+        submission_destroy(&batch->kernels);
         workspace_destroy(gpu, &batch->space);
     }
     free(batch->marks.items);
@@ -58,11 +58,12 @@ void gpu_batch_add(struct gpu_batch *batch, struct span text, size_t kept)
     batch->used = end + kept;
 }
 
-static bool run_kernels(struct gpu_batch *batch, const struct job *after, struct error *error)
+static bool run_kernels(struct gpu_batch *batch, const struct submission *after,
+                        struct error *error)
 {
     struct summary_quad *summary = workspace_result(&batch->space, 0);
     summary->marker = 0;
-    return job_submit(&batch->kernels, passes_record_kernels, batch, after, error);
+    return submission_submit(&batch->kernels, passes_record_kernels, batch, after, error);
 }
 
 bool gpu_batch_submit(struct gpu_batch *batch, struct error *error)
@@ -72,8 +73,8 @@ bool gpu_batch_submit(struct gpu_batch *batch, struct error *error)
     if (batch->segment_count == 0)
         return true;
     batch->pending = true;
-    struct job *upload = batch->gpu->device.shares_memory ? NULL : &batch->upload;
-    return ((!upload || job_submit(upload, passes_record_upload, batch, NULL, error)) &&
+    struct submission *upload = batch->gpu->device.shares_memory ? NULL : &batch->upload;
+    return ((!upload || submission_submit(upload, passes_record_upload, batch, NULL, error)) &&
             run_kernels(batch, upload, error)) ||
            gpu_fail(batch->gpu, error);
 }
@@ -99,7 +100,7 @@ enum gpu_progress gpu_batch_poll(struct gpu_batch *batch, bool wait, struct erro
     while (gpu_is_sound(batch->gpu, error)) {
         if (!batch->pending)
             return GPU_DONE;
-        if (!job_poll(&batch->kernels, wait, error) ||
+        if (!submission_poll(&batch->kernels, wait, error) ||
             (!batch->kernels.running && !check_results(batch, error)))
             gpu_fail(batch->gpu, error);
         else if (batch->pending && !wait)

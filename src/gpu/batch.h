@@ -7,8 +7,8 @@
 struct gpu_batch {
     struct gpu *gpu;
     struct workspace space;
-    struct job upload; /* unused if the device shares the host's memory */
-    struct job kernels;
+    struct submission upload; /* unused if the device shares the host's memory */
+    struct submission kernels;
 
     size_t used; /* bytes of text, gaps included */
     uint32_t segment_count, slice_count;
@@ -20,5 +20,5 @@ struct gpu_batch {
 };
 
 /* The context of both is the batch. */
-job_recorder passes_record_upload;
-job_recorder passes_record_kernels;
+submission_recorder passes_record_upload;
+submission_recorder passes_record_kernels;

@@ -98,8 +98,8 @@ static bool is_idle(struct gpu *gpu)
     struct error ignored;
     bool idle = !gpu->abandoned;
     for (size_t i = 0; idle && i < TABLE_COUNT; i++) {
-        struct job *update = &gpu->mirrors[i].update;
-        idle = job_poll(update, !gpu->failed, &ignored) && !update->running;
+        struct submission *update = &gpu->mirrors[i].update;
+        idle = submission_poll(update, !gpu->failed, &ignored) && !update->running;
     }
     return idle;
 }

@@ -6,7 +6,7 @@ SHADER_INCLUDES = \
 	shaders/slice.glsl shaders/span.glsl shaders/stack.glsl shaders/table.glsl shaders/text.glsl \
 	shaders/batch_layout.h shaders/glob_layout.h shaders/stack_layout.h shaders/table_layout.h
 EXTRA_DIST += $(KERNELS) $(SHADER_INCLUDES)
-EXTRA_DIST += tests/unit/gpu_stack.comp tests/unit/vk_layer_settings.txt
+EXTRA_DIST += tests/cli/gpu-faults.sh tests/unit/gpu_stack.comp tests/unit/vk_layer_settings.txt
 
 libengine_a_SOURCES += src/gpu/gpu.h src/cpu/glob.c src/cpu/glob.h
 
@@ -16,12 +16,12 @@ libengine_a_SOURCES += \
 	src/gpu/batch.c src/gpu/batch.h \
 	src/gpu/device.c src/gpu/device.h \
 	src/gpu/dispatcher.c src/gpu/dispatcher.h \
-	src/gpu/job.c src/gpu/job.h \
 	src/gpu/mirror.c src/gpu/mirror.h \
 	src/gpu/passes.c \
 	src/gpu/pipeline.c src/gpu/pipeline.h \
 	src/gpu/results.c \
 	src/gpu/storage.c src/gpu/storage.h \
+	src/gpu/submission.c src/gpu/submission.h \
 	src/gpu/vulkan.c src/gpu/vulkan.h \
 	src/gpu/workspace.c src/gpu/workspace.h
 
@@ -53,6 +53,7 @@ tests_faults_libvulkan_so_1_SOURCES = tests/faults/vulkan_shim.c
 tests_faults_libvulkan_so_1_CFLAGS = -std=c11 -fPIC $(WARNINGS)
 tests_faults_libvulkan_so_1_LDFLAGS = -shared
 tests_faults_libvulkan_so_1_LDADD = $(VULKAN_LIBS)
+TESTS += tests/cli/gpu-faults.sh
 else
 libengine_a_SOURCES += src/gpu/absent.c
 endif

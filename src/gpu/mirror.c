@@ -31,11 +31,11 @@ static void record_update(const struct device *device, VkCommandBuffer commands,
                                    mirror->clear_to - mirror->cleared, 0);
         mirror->cleared = mirror->clear_to;
     }
-    job_barrier(device, commands, USER_COPIES, USER_COPIES);
-    job_barrier(device, commands, USER_KERNELS, USER_COPIES);
+    submission_barrier(device, commands, USER_COPIES, USER_COPIES);
+    submission_barrier(device, commands, USER_KERNELS, USER_COPIES);
     device->vk.vkCmdCopyBuffer(commands, mirror->staging.buffer, target,
                                (uint32_t)mirror->runs.count, mirror->runs.items);
-    job_barrier(device, commands, USER_COPIES, USER_KERNELS);
+    submission_barrier(device, commands, USER_COPIES, USER_KERNELS);
 }
 
 static bool send_staged(struct mirror *mirror, struct error *error)
@@ -44,20 +44,20 @@ static bool send_staged(struct mirror *mirror, struct error *error)
         return true;
     if (mirror->dfa)
         mirror->clear_to = HEADER_BYTES + dfa_size(mirror->dfa);
-    bool sent = job_submit(&mirror->update, record_update, mirror, NULL, error);
+    bool sent = submission_submit(&mirror->update, record_update, mirror, NULL, error);
     mirror->runs.count = mirror->staged_size = 0;
     return sent;
 }
 
 bool mirror_update(struct mirror *mirror, struct error *error)
 {
-    if (!job_poll(&mirror->update, false, error))
+    if (!submission_poll(&mirror->update, false, error))
         return false;
     bool more = mirror->dfa && !mirror->update.running;
     while (more) {
         size_t room = (mirror->staging_size - mirror->staged_size) / sizeof(uint32_t);
         more = dfa_copy_changes(mirror->dfa, room, stage_rows, mirror);
-        if (!send_staged(mirror, error) || (more && !job_poll(&mirror->update, true, error)))
+        if (!send_staged(mirror, error) || (more && !submission_poll(&mirror->update, true, error)))
             return false;
     }
     return true;
@@ -71,7 +71,7 @@ static bool open_mirror(struct device *device, size_t size, size_t staging_size,
     mirror->staging_size = staging_size;
     return storage_create(device, STORAGE_ON_DEVICE, size, &mirror->storage, error) &&
            storage_create(device, STORAGE_ON_HOST, staging_size, &mirror->staging, error) &&
-           job_create(device, device->compute, JOB_AWAITED, &mirror->update, error);
+           submission_create(device, device->compute, SUBMISSION_AWAITED, &mirror->update, error);
 }
 
 static uint32_t start_after(const struct dfa_table *table, const struct alphabet *alphabet,
@@ -98,7 +98,7 @@ bool mirror_open_table(struct device *device, struct dfa *dfa, const struct alph
     memcpy(header + HEADER_STARTS, table->starts, sizeof table->starts);
     stage(mirror, 0, span_make(header, sizeof header));
     mirror->dfa = dfa;
-    return mirror_update(mirror, error) && job_poll(&mirror->update, true, error);
+    return mirror_update(mirror, error) && submission_poll(&mirror->update, true, error);
 }
 
 bool mirror_open_constant(struct device *device, struct span words, struct mirror *mirror,
@@ -107,12 +107,12 @@ bool mirror_open_constant(struct device *device, struct span words, struct mirro
     if (!open_mirror(device, words.size, words.size, mirror, error))
         return false;
     stage(mirror, 0, words);
-    return send_staged(mirror, error) && job_poll(&mirror->update, true, error);
+    return send_staged(mirror, error) && submission_poll(&mirror->update, true, error);
 }
 
 void mirror_close(const struct device *device, struct mirror *mirror)
 {
-    job_destroy(&mirror->update);
+    submission_destroy(&mirror->update);
     storage_destroy(device, &mirror->staging);
     storage_destroy(device, &mirror->storage);
     free(mirror->runs.items);

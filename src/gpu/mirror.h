@@ -5,15 +5,15 @@
 #pragma once
 
 #include "cpu/query.h"
-#include "gpu/job.h"
 #include "gpu/storage.h"
+#include "gpu/submission.h"
 
 struct mirror {
     struct storage storage;
     struct dfa *dfa; /* NULL if the words never change */
     size_t cleared;  /* the bytes of STORAGE that are defined */
 
-    struct job update;
+    struct submission update;
     struct storage staging;
     size_t staging_size, staged_size;
     LIST_OF(VkBufferCopy) runs;

@@ -63,7 +63,7 @@ void passes_record_kernels(const struct device *device, VkCommandBuffer commands
                                              .set = batch->space.sets[pass->table],
                                              .parameters = &parameters,
                                              .invocations = extents[pass->extent]});
-        job_barrier(device, commands, USER_KERNELS,
-                    pass->number == PASS_SEAL ? USER_HOST : USER_KERNELS);
+        submission_barrier(device, commands, USER_KERNELS,
+                           pass->number == PASS_SEAL ? USER_HOST : USER_KERNELS);
     }
 }

@@ -1,7 +1,7 @@
 #include "gpu/vulkan.h"
 
 /* volk comes as a source file. */
-#include <volk.c> // NOLINT(bugprone-suspicious-include)
+#include <volk.c>
 
 static const char *describe(VkResult result)
 {
@@ -35,7 +35,7 @@ bool vulkan_start(VkInstance *instance, struct error *error)
 {
     if (volkInitialize() != VK_SUCCESS)
         return error_set(error, "no Vulkan loader is installed (libvulkan.so.1)");
-    if (volkGetInstanceVersion() < VK_API_VERSION_1_1)
+    if (!vkEnumerateInstanceVersion) /* which came with 1.1 */
         return error_set(error, "the Vulkan loader is older than version 1.1");
 
     const char *portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;

@@ -134,7 +134,6 @@ CREATOR(vkAllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory,
 
 PASSED_ON(vkCreateInstance,
           (const VkInstanceCreateInfo *a, const VkAllocationCallbacks *b, VkInstance *c), (a, b, c))
-PASSED_ON(vkEnumerateInstanceVersion, (uint32_t *a), (a))
 PASSED_ON(vkEnumeratePhysicalDevices, (VkInstance a, uint32_t *b, VkPhysicalDevice *c), (a, b, c))
 PASSED_ON(vkEnumerateDeviceExtensionProperties,
           (VkPhysicalDevice a, const char *b, uint32_t *c, VkExtensionProperties *d), (a, b, c, d))
@@ -243,7 +242,6 @@ static PFN_vkVoidFunction intercept(const char *wanted, PFN_vkVoidFunction real)
     HOOK(vkCreateShaderModule)
     HOOK(vkEndCommandBuffer)
     HOOK(vkEnumerateDeviceExtensionProperties)
-    HOOK(vkEnumerateInstanceVersion)
     HOOK(vkEnumeratePhysicalDevices)
     HOOK(vkGetDeviceProcAddr)
     HOOK(vkGetFenceStatus)

@@ -1,8 +1,8 @@
 #include "tests/unit/gpu_support.h"
 
-#include "gpu/job.h"
 #include "gpu/pipeline.h"
 #include "gpu/storage.h"
+#include "gpu/submission.h"
 #include "shaders/stack_layout.h"
 
 static const uint32_t code[] =
@@ -23,7 +23,7 @@ struct exchange {
 static void record(const struct device *device, VkCommandBuffer commands, void *dispatch)
 {
     pipeline_dispatch(device, commands, dispatch);
-    job_barrier(device, commands, USER_KERNELS, USER_HOST);
+    submission_barrier(device, commands, USER_KERNELS, USER_HOST);
 }
 
 static void run_on_device(struct exchange *exchange)
@@ -34,7 +34,7 @@ static void run_on_device(struct exchange *exchange)
                                 .parameters = &(struct parameters){.segment_count = STEPS},
                                 .invocations = GROUP_SIZE};
     struct storage storage;
-    struct job job;
+    struct submission submission;
     VkDescriptorPool pool = VK_NULL_HANDLE;
     struct error error;
     ck_assert_msg(
@@ -44,7 +44,7 @@ static void run_on_device(struct exchange *exchange)
                             &error) &&
             pipeline_allocate_sets(&device, &layout, 1, &pool, &dispatch.set, &error) &&
             storage_create(&device, STORAGE_ON_HOST, sizeof *exchange, &storage, &error) &&
-            job_create(&device, device.compute, JOB_AWAITED, &job, &error),
+            submission_create(&device, device.compute, SUBMISSION_AWAITED, &submission, &error),
         "%s", error.message);
     const VkDescriptorBufferInfo ranges[BINDING_COUNT] = {
         [BINDING_INPUT] = {storage.buffer, 0, sizeof exchange->script},
@@ -53,10 +53,11 @@ static void run_on_device(struct exchange *exchange)
     pipeline_bind_ranges(&device, dispatch.set, ranges);
     memset(exchange->answers, 0xFF, sizeof exchange->answers);
     memcpy(storage.mapped, exchange, sizeof *exchange);
-    ck_assert(job_submit(&job, record, &dispatch, NULL, &error) && job_poll(&job, true, &error));
+    ck_assert(submission_submit(&submission, record, &dispatch, NULL, &error) &&
+              submission_poll(&submission, true, &error));
     memcpy(exchange, storage.mapped, sizeof *exchange);
 
-    job_destroy(&job);
+    submission_destroy(&submission);
     storage_destroy(&device, &storage);
     device.vk.vkDestroyDescriptorPool(device.handle, pool, NULL);
     device.vk.vkDestroyPipeline(device.handle, dispatch.pipeline, NULL);

@@ -1,0 +1,89 @@
+#!/bin/bash
+# Whatever goes wrong on a device, the output is complete, or the status is 2 and the cause is named.
+# The faults come from tests/faults/vulkan_shim.c.
+# shellcheck source=lib.sh
+source "$VKGREP_SOURCE/tests/cli/lib.sh"
+
+if [[ -z $(vkgrep --list-gpus 2>/dev/null) ]]; then
+    echo 'no Vulkan device'
+    [[ -z ${CI-}${VKGREP_REQUIRE_GPU-} ]] && exit 77
+    exit 1
+fi
+
+# A few batches, with enough selected lines that their lists have to grow.
+export VKGREP_CHUNK_SIZE=512 VKGREP_GPU_COST=0 FAULT_LOG=$PWD/struck
+unset VKGREP_BACKEND
+seq 100000 104000 >log
+injected=0
+
+shimmed() {
+    LD_LIBRARY_PATH=$VKGREP_BUILD/tests/faults timeout 300 vkgrep "$@" >output 2>errors
+}
+
+on_gpu() {
+    shimmed --backend=gpu "$@" log
+    local status=$? name="$FAULT at $FAULT_AT under --backend=gpu"
+    if ((status == 2)); then
+        errors=$(<errors)
+        said "$cause"
+        same "$name: what came is right" '' "$(head -c "$(wc -c <output)" expected | cmp - output)"
+    else
+        same "$name" '0 ' "$status $(cmp expected output 2>&1)"
+    fi
+}
+
+on_auto() {
+    shimmed "$@"
+    same "$FAULT at $FAULT_AT under auto" '0 ' "$? $(cmp expected output 2>&1)$(<errors)"
+}
+
+on_auto_file() {
+    on_auto "$@" log
+}
+
+on_auto_pipe() {
+    on_auto "$@" < <(cat log)
+}
+
+# sweep FAULT CAUSE STEP RUN ARGUMENT...
+# Injects FAULT at every STEPth call, until a run makes fewer calls than that.
+sweep() {
+    local cause=$2 step=$3 run=$4 before=$injected
+    export FAULT=$1 FAULT_AT
+    shift 4
+    vkgrep --backend=cpu "$@" log >expected
+    for ((FAULT_AT = 1; ; FAULT_AT += step)); do
+        rm -f struck
+        "$run" "$@"
+        [[ -e struck ]] || break
+        ((++injected))
+    done
+    echo "$FAULT, $run $*: $((injected - before)) faults"
+    same "$FAULT strikes $run" 1 $((injected > before))
+}
+
+# With no fault, a device with the minimum limits does all the work, with and without the copy.
+for copy in '-u FAULT_DISCRETE' FAULT_DISCRETE=1; do
+    for query in '-n [0-4]$' '-W --tally 1?[05]' '--show-pattern --tally 10' '-v --invalid-utf8'; do
+        read -ra arguments <<<"$query"
+        read -ra setting <<<"$copy"
+        env "${setting[@]}" LD_LIBRARY_PATH="$VKGREP_BUILD/tests/faults" \
+            vkgrep --backend=gpu --stats "${arguments[@]}" log >output 2>errors
+        same "minimum limits: $copy $query" "0 $(vkgrep --backend=cpu "${arguments[@]}" log)" \
+            "$? $(<output)"
+        errors=$(<errors)
+        said "gpu bytes: $(wc -c <log)"
+    done
+done
+
+export FAULT_DISCRETE=1
+sweep call 'out of host memory' 1 on_gpu -j1 -n '[0-4]$'
+sweep call - 1 on_auto_pipe -j1 -n '[0-4]$'
+sweep call - 3 on_auto_file -j2 -W --tally '1?[05]'
+for run in on_gpu on_auto_file on_auto_pipe; do
+    sweep lost 'the device was lost' 17 "$run" -j2 -n '[0-4]$'
+    sweep hang 'the device did not answer in time' 17 "$run" -j2 -c '[0-4]$'
+    sweep silent 'the device did not finish a batch' 17 "$run" -j2 --tally '1.[05]'
+    sweep memory 'out of device memory' 17 "$run" -j2 -n '[0-4]$'
+done
+echo "$injected faults injected"
