@@ -5,6 +5,7 @@
 #include "cpu/backtrack_source.h"
 #include "cpu/backtrack_subject.h"
 #include "pattern/perl.h"
+#include "pattern/walker.h"
 
 enum {
     STEP_LIMIT = 100 * 1000 * 1000,
@@ -43,31 +44,22 @@ struct scratch {
     size_t end; /* the furthest so far, or the one that is wanted */
 };
 
-static bool assertion_holds(const struct scratch *scratch, enum assertion assertion,
-                            struct span text, size_t at)
+static enum side side_of(const struct alphabet *alphabet, uint32_t symbol)
+{
+    if (symbol == SYMBOL_CUT)
+        return SIDE_CUT;
+    return alphabet_is_word(alphabet, symbol) ? SIDE_WORD : SIDE_OTHER;
+}
+
+static bool word_assertion_holds(const struct scratch *scratch, enum assertion assertion,
+                                 struct span text, size_t at)
 {
     const struct alphabet *alphabet = &scratch->backtracker->alphabet;
-    uint32_t next = 0;
-    alphabet_read(alphabet, (struct line_text){text, scratch->line.cut}, at, &next);
-    bool after = alphabet_is_word(alphabet, next);
-    bool before = at > 0 && alphabet_is_word(alphabet, subject_last_symbol(span_slice(text, 0, at),
-                                                                           alphabet->utf8));
-    if (assertion == ASSERT_NO_WORD_BEFORE)
-        return !before;
-    if (next == SYMBOL_CUT)
-        return false;
-    switch (assertion) {
-    case ASSERT_WORD_BOUNDARY:
-        return before != after;
-    case ASSERT_NOT_WORD_BOUNDARY:
-        return before == after;
-    case ASSERT_WORD_START:
-        return !before && after;
-    case ASSERT_WORD_END:
-        return before && !after;
-    default:
-        return !after;
-    }
+    uint32_t before =
+        at ? subject_last_symbol(span_slice(text, 0, at), alphabet->utf8) : SYMBOL_LINE_END;
+    uint32_t after = 0;
+    alphabet_read(alphabet, (struct line_text){text, scratch->line.cut}, at, &after);
+    return assertion_holds(assertion, side_of(alphabet, before), side_of(alphabet, after));
 }
 
 static bool meets_goal(struct scratch *scratch, size_t end)
@@ -86,7 +78,7 @@ static int answer_callout(pcre2_callout_block *block, void *context)
     struct span text = span_make(block->subject, block->subject_length);
     size_t at = block->current_position;
     if (block->callout_number >= CALLOUT_ASSERTION)
-        return !assertion_holds(
+        return !word_assertion_holds(
             scratch, (enum assertion)(block->callout_number - CALLOUT_ASSERTION), text, at);
     if (backtracker->perl)
         return 0;
@@ -382,8 +374,11 @@ static bool compile_perl(struct backtracker *backtracker, const struct pattern_o
     struct buffer source = {0};
     backtracker->names_cr = source_from_perl(options, text, &source);
     backtracker->stops_at_ill_formed = options->gnu;
-    backtracker->general = compile_source(&options->alphabet, &source,
-                                          options->ignore_case ? PCRE2_CASELESS : 0, error);
+    uint32_t flags = options->ignore_case ? PCRE2_CASELESS : 0;
+    /* PCRE2 makes a last repeat possessive even if the callout for the boundary follows it. */
+    if (options->boundary == BOUNDARY_WORD)
+        flags |= PCRE2_NO_AUTO_POSSESS;
+    backtracker->general = compile_source(&options->alphabet, &source, flags, error);
     return backtracker->general != NULL;
 }
 

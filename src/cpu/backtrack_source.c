@@ -2,17 +2,26 @@
 
 #include "pattern/perl.h"
 
+#define NOT_AT_FINAL_CR "(?!\\r$)"
+#define NOT_AFTER_FINAL_CR "(?!(?<=\\r)$)"
+
 struct writer {
     const struct pattern_options *options;
     const struct tree *tree;
     enum source_style style;
-    bool names_cr;
+    bool names_cr, looks_around;
     struct buffer *source;
 };
 
 static void write_text(struct writer *writer, const char *text)
 {
     buffer_append(writer->source, span_of(text));
+}
+
+/* Whether the subject may end in a CR that only the parts that name it may match. */
+static bool guards_cr(const struct writer *writer)
+{
+    return writer->names_cr && writer->style == SOURCE_GENERAL;
 }
 
 static void write_assertion(struct writer *writer, enum assertion assertion)
@@ -27,7 +36,7 @@ static void write_assertion(struct writer *writer, enum assertion assertion)
         [ASSERT_NO_WORD_BEFORE] = "(?<!\\w)",
         [ASSERT_NO_WORD_AFTER] = "(?!\\w)",
     };
-    if (assertion == ASSERT_LINE_END && writer->names_cr && writer->style == SOURCE_GENERAL)
+    if (assertion == ASSERT_LINE_END && guards_cr(writer))
         write_text(writer, "(?=\\r?$)");
     else if (writer->style == SOURCE_PLAIN || assertion <= ASSERT_LINE_END)
         write_text(writer, plain[assertion]);
@@ -37,6 +46,9 @@ static void write_assertion(struct writer *writer, enum assertion assertion)
 
 static void open_boundary(struct writer *writer)
 {
+    /* A line without its final CR would have no place after it for a match to start. */
+    if (guards_cr(writer) && !writer->looks_around)
+        write_text(writer, NOT_AFTER_FINAL_CR);
     enum boundary boundary = writer->options->boundary;
     if (boundary != BOUNDARY_NONE)
         write_assertion(writer,
@@ -57,7 +69,7 @@ static void write_token(struct writer *writer, const struct perl_token *token)
     bool wild = token->kind == PERL_SET || (token->kind == PERL_RUN && token->symbol == 'X');
     bool guarded = wild && writer->names_cr && !token->names_cr;
     if (guarded)
-        write_text(writer, "(?:(?!\\r$)");
+        write_text(writer, "(?:" NOT_AT_FINAL_CR);
     if (token->kind == PERL_LINE_END && writer->options->alphabet.crlf &&
         writer->options->alphabet.terminator == '\n')
         write_assertion(writer, ASSERT_LINE_END);
@@ -75,19 +87,22 @@ bool source_from_perl(const struct pattern_options *options, struct span text,
     struct parser parser = {.options = options, .parsed = &parsed, .text = text};
     struct perl_lexer lexer = {.parser = &parser};
     struct perl_token token;
-    while ((token = perl_next_token(&lexer)).kind != PERL_END)
+    while ((token = perl_next_token(&lexer)).kind != PERL_END) {
         writer.names_cr |= token.names_cr && options->alphabet.crlf;
+        writer.looks_around |= token.kind == PERL_OPEN_LOOK;
+    }
+    bool wrapped = writer.names_cr || options->boundary != BOUNDARY_NONE;
     parser.at = 0;
     lexer.quoting = false;
 
     /* Settings such as (*UTF) count only at the very start. */
     while ((token = perl_next_token(&lexer)).kind == PERL_VERB)
         write_token(&writer, &token);
-    if (options->boundary != BOUNDARY_NONE)
+    if (wrapped)
         open_boundary(&writer);
     for (; token.kind != PERL_END; token = perl_next_token(&lexer))
         write_token(&writer, &token);
-    if (options->boundary != BOUNDARY_NONE) {
+    if (wrapped) {
         /* This ends a quotation or a comment that runs to the pattern's end, and is nothing else.
          */
         write_text(&writer, "\\E(?x)\n");
@@ -134,9 +149,8 @@ static void write_set(struct writer *writer, uint32_t index)
     const struct alphabet *alphabet = &writer->options->alphabet;
     const struct set *set = writer->tree->sets.items[index];
     enum set_reach reach = writes_utf8(writer) ? set_reach(set, alphabet) : SET_ASCII_ONLY;
-    if (writer->style == SOURCE_GENERAL && writer->names_cr &&
-        !set_contains(set, alphabet, SYMBOL_FINAL_CR))
-        write_text(writer, "(?!\\r$)");
+    if (guards_cr(writer) && !set_contains(set, alphabet, SYMBOL_FINAL_CR))
+        write_text(writer, NOT_AT_FINAL_CR);
     if (reach == SET_ASCII_ONLY) {
         write_class(writer, set, "");
     } else if (reach == SET_UNIFORM && set_contains(set, alphabet, 0x80)) {
@@ -148,6 +162,28 @@ static void write_set(struct writer *writer, uint32_t index)
         write_class(writer, set, "");
         buffer_printf(writer->source, "|[^\\x00-\\x7f](?C'%u'))", index);
     }
+}
+
+static bool node_names_cr(const struct writer *writer, uint32_t index)
+{
+    const struct node *nodes = writer->tree->nodes.items;
+    if (nodes[index].kind == NODE_SET)
+        return set_contains(writer->tree->sets.items[nodes[index].value],
+                            &writer->options->alphabet, SYMBOL_FINAL_CR);
+    for (uint32_t child = nodes[index].child; child != NODE_NONE; child = nodes[child].sibling)
+        if (node_names_cr(writer, child))
+            return true;
+    return nodes[index].kind == NODE_SYMBOL && nodes[index].value == '\r';
+}
+
+static void write_backreference(struct writer *writer, const struct node *node)
+{
+    write_text(writer, writer->options->ignore_case ? "(?i:" : "(?:");
+    buffer_printf(writer->source, "\\g{%u}", node->value);
+    /* The second choice is for an empty group, once the CR has been matched. */
+    if (guards_cr(writer) && !node_names_cr(writer, node->most))
+        buffer_printf(writer->source, NOT_AFTER_FINAL_CR "|$\\g{%u}", node->value);
+    write_text(writer, ")");
 }
 
 static void write_node(struct writer *writer, uint32_t index);
@@ -216,28 +252,16 @@ static void write_node(struct writer *writer, uint32_t index)
         write_group(writer, "(", node);
         break;
     case NODE_BACKREFERENCE:
-        buffer_printf(writer->source, writer->options->ignore_case ? "(?i:\\g{%u})" : "\\g{%u}",
-                      node->value);
+        write_backreference(writer, node);
         break;
     }
-}
-
-static bool tree_names_cr(const struct tree *tree, const struct alphabet *alphabet)
-{
-    for (size_t i = 0; i < tree->nodes.count; i++)
-        if (tree->nodes.items[i].kind == NODE_SYMBOL && tree->nodes.items[i].value == '\r')
-            return true;
-    for (size_t i = 0; i < tree->sets.count; i++)
-        if (set_contains(tree->sets.items[i], alphabet, SYMBOL_FINAL_CR))
-            return true;
-    return false;
 }
 
 bool source_from_tree(const struct pattern_options *options, const struct tree *tree, uint32_t root,
                       enum source_style style, struct buffer *source)
 {
     struct writer writer = {.options = options, .tree = tree, .style = style, .source = source};
-    writer.names_cr = options->alphabet.crlf && tree_names_cr(tree, &options->alphabet);
+    writer.names_cr = options->alphabet.crlf && node_names_cr(&writer, root);
     open_boundary(&writer);
     write_node(&writer, root);
     close_boundary(&writer);

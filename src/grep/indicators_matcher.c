@@ -188,7 +188,8 @@ static size_t find_ipv4_at(struct scratch *scratch, size_t dot)
         span.end = spelling_read_ipv4(line, span.start, &address);
         if (span.end) {
             look_up_ipv4(scratch, address, span);
-            next = span.end;
+            /* In `eth0.192.0.2.1` the address starts at the second number. */
+            next = may_escape ? next : span.end;
         }
     }
     return next;
