@@ -32,3 +32,5 @@ libengine_a_SOURCES += \
 	src/cpu/backtrack.c src/cpu/backtrack.h \
 	src/cpu/backtrack_source.c src/cpu/backtrack_source.h \
 	src/cpu/backtrack_subject.c src/cpu/backtrack_subject.h
+check_PROGRAMS += tests/unit/backtrack
+TESTS += tests/unit/backtrack

@@ -37,3 +37,5 @@ libengine_a_SOURCES += \
 	src/grep/presets.c src/grep/presets.h
 BUILT_SOURCES += patterns/presets.inc
 EXTRA_DIST += patterns/presets.txt
+check_PROGRAMS += tests/unit/indicators
+TESTS += tests/unit/indicators

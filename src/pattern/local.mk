@@ -9,6 +9,9 @@ libengine_a_SOURCES += \
 	src/pattern/perl.h src/pattern/perl_compile.c src/pattern/perl_lexer.c \
 	src/pattern/set.c src/pattern/set.h src/pattern/set_draft.h \
 	src/pattern/tree.c src/pattern/tree.h
+check_PROGRAMS += tests/unit/syntax
+TESTS += tests/unit/syntax
+EXTRA_DIST += tests/unit/marking.h
 
 # Automata and their tables.
 libengine_a_SOURCES += shaders/table_layout.h \
