@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS = vkgrep
+bin_PROGRAMS += vkgrep
 vkgrep_LDADD = $(ENGINE_LIBS)
 vkgrep_SOURCES = \
 	src/grep/body.c src/grep/body.h \
@@ -27,6 +27,26 @@ vkgrep_SOURCES = \
 	src/grep/settings.h \
 	src/grep/tally.c src/grep/tally.h \
 	src/grep/text.c src/grep/text.h
+
+dist_man_MANS += man/vkgrep.1
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+dist_bashcompletion_DATA = completions/vkgrep
+dist_zshcompletion_DATA = completions/_vkgrep
+dist_fishcompletion_DATA = completions/vkgrep.fish
+
+check_PROGRAMS += tests/unit/ranking
+tests_unit_ranking_SOURCES = tests/unit/ranking.c src/grep/ranking.c
+GREP_TESTS = \
+	tests/cli/grep-manual.sh \
+	tests/cli/grep-options.sh \
+	tests/cli/grep-questions.sh \
+	tests/cli/grep-random.sh \
+	tests/cli/grep-terminal.sh
+TESTS += tests/unit/ranking $(GREP_TESTS)
+THREADED_TESTS += tests/cli/grep-questions.sh tests/cli/grep-random.sh
+EXTRA_DIST += $(GREP_TESTS) docs/logs.md
 
 libengine_a_SOURCES += \
 	src/grep/indicators.c src/grep/indicators.h \

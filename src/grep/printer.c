@@ -25,7 +25,9 @@ bool printer_next_match(struct printer *printer, struct match *match)
 {
     if (printer->next_match == MATCH_BATCH) {
         struct error error;
-        if (!searcher_spans(printer->searcher, printer->line, SIZE_MAX, &printer->matches, &error))
+        printer->next_match = 0;
+        if (!searcher_more_spans(printer->searcher, printer->line, MATCH_BATCH, &printer->matches,
+                                 &error))
             return fail(printer, &error);
     }
     if (printer->stopped || printer->next_match == printer->matches.count)
