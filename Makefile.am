@@ -14,7 +14,7 @@ libengine_a_LIBADD =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = bootstrap
+EXTRA_DIST = bootstrap CONTRIBUTING.md
 TESTS =
 THREADED_TESTS =
 ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(ICU_LIBS) $(VULKAN_LIBS)
@@ -40,8 +40,10 @@ check-threads: all
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(THREADED_TESTS)' \
 		check_PROGRAMS="$$(printf '%s\n' $(THREADED_TESTS) | sed '/\.sh$$/d' | tr '\n' ' ')"
 
+built-sources: $(BUILT_SOURCES)
+
 # What clang-tidy needs: the generated sources, and the flags that find them.
-preprocessor-flags: $(BUILT_SOURCES)
+preprocessor-flags: built-sources
 	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: check-threads preprocessor-flags
+.PHONY: built-sources check-threads preprocessor-flags

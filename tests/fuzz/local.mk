@@ -7,7 +7,7 @@ EXTRA_DIST += tests/fuzz
 fuzz:
 	$(MKDIR_P) fuzz && cd fuzz && { test -f Makefile || $(abs_top_srcdir)/configure --quiet \
 		--enable-sanitizers=fuzzer-no-link,address,undefined CC=clang CXX=clang++ CFLAGS='-O1 -g'; }
-	cd fuzz && $(MAKE) $(AM_MAKEFLAGS) all
+	cd fuzz && $(MAKE) $(AM_MAKEFLAGS) built-sources
 	for name in $(FUZZ_TARGETS); do \
 		(cd fuzz && $(MAKE) $(AM_MAKEFLAGS) fuzzer NAME=$$name && $(MKDIR_P) $$name-corpus && \
 		./$$name-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=1024 -verbosity=0 \
