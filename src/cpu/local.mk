@@ -34,3 +34,7 @@ libengine_a_SOURCES += \
 	src/cpu/backtrack_subject.c src/cpu/backtrack_subject.h
 check_PROGRAMS += tests/unit/backtrack
 TESTS += tests/unit/backtrack
+
+
+check_PROGRAMS += tests/unit/searcher tests/unit/simd
+TESTS += tests/unit/searcher tests/unit/simd

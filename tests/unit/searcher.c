@@ -1,0 +1,389 @@
+/* Compares tables, prefilters, lanes and spans with a naive reading of the syntax tree. */
+#include "tests/unit/support.h"
+
+#include <stdlib.h>
+
+#include "cpu/searcher.h"
+#include "pattern/walker.h"
+
+enum { LINE_SYMBOLS = 60, PATTERNS_MOST = 5, TINY_BUDGET = 1 };
+
+/* A set of positions between a line's symbols is one word. */
+struct oracle {
+    struct pattern_options options;
+    struct tree tree;
+    uint32_t roots[PATTERNS_MOST];
+    enum query_role roles[PATTERNS_MOST];
+    size_t count;
+    uint32_t symbols[64];
+    size_t offsets[64], length;
+};
+
+static enum side side_of(const struct oracle *oracle, size_t index)
+{
+    if (index >= oracle->length)
+        return SIDE_EDGE;
+    if (oracle->symbols[index] == SYMBOL_FINAL_CR)
+        return SIDE_FINAL_CR;
+    return alphabet_is_word(&oracle->options.alphabet, oracle->symbols[index]) ? SIDE_WORD
+                                                                               : SIDE_OTHER;
+}
+
+static uint64_t where_holds(const struct oracle *oracle, enum assertion assertion)
+{
+    uint64_t positions = 0;
+    for (size_t at = 0; at <= oracle->length; at++)
+        positions |=
+            (uint64_t)assertion_holds(assertion, side_of(oracle, at - 1), side_of(oracle, at))
+            << at;
+    return positions;
+}
+
+static uint64_t advance(const struct oracle *oracle, uint32_t index, uint64_t from)
+{
+    const struct node *node = &oracle->tree.nodes.items[index];
+    uint64_t to = 0;
+    if (node->kind == NODE_ASSERTION)
+        return from & where_holds(oracle, node->value);
+    if (node->kind == NODE_SYMBOL || node->kind == NODE_SET) {
+        for (uint64_t left = from & ~(UINT64_MAX << oracle->length); left; left &= left - 1) {
+            uint32_t symbol = oracle->symbols[__builtin_ctzll(left)];
+            if (node->kind == NODE_SET ? set_contains(oracle->tree.sets.items[node->value],
+                                                      &oracle->options.alphabet, symbol)
+                                       : node->value == (symbol == SYMBOL_FINAL_CR ? '\r' : symbol))
+                to |= (left & -left) << 1;
+        }
+        return to;
+    }
+    if (node->kind == NODE_REPEAT) {
+        for (uint32_t i = 0; i < node->value; i++)
+            from = advance(oracle, node->child, from);
+        for (uint32_t i = node->value; i < node->most && from & ~to; i++) {
+            to |= from;
+            from = advance(oracle, node->child, from);
+        }
+        return to | from;
+    }
+    for (uint32_t child = node->child; child != NODE_NONE;
+         child = oracle->tree.nodes.items[child].sibling) {
+        if (node->kind == NODE_CHOICE)
+            to |= advance(oracle, child, from);
+        else
+            from = advance(oracle, child, from);
+    }
+    return node->kind == NODE_CHOICE ? to : from;
+}
+
+static uint64_t ends_of(const struct oracle *oracle, size_t pattern, uint64_t starts)
+{
+    enum boundary boundary = oracle->options.boundary;
+    bool has_final_cr = side_of(oracle, oracle->length - 1) == SIDE_FINAL_CR;
+    starts &= ~(UINT64_MAX << (oracle->length + !has_final_cr));
+    if (boundary != BOUNDARY_NONE)
+        starts &= where_holds(oracle, boundary == BOUNDARY_WORD ? ASSERT_NO_WORD_BEFORE
+                                                                : ASSERT_LINE_START);
+    uint64_t ends = advance(oracle, oracle->roots[pattern], starts);
+    if (boundary != BOUNDARY_NONE)
+        ends &=
+            where_holds(oracle, boundary == BOUNDARY_WORD ? ASSERT_NO_WORD_AFTER : ASSERT_LINE_END);
+    return ends;
+}
+
+static void load_line(struct oracle *oracle, struct line_text line)
+{
+    oracle->length = 0;
+    for (size_t at = 0; (oracle->offsets[oracle->length] = at) < line.bytes.size;)
+        at +=
+            alphabet_read(&oracle->options.alphabet, line, at, &oracle->symbols[oracle->length++]);
+}
+
+static bool oracle_selects(const struct oracle *oracle)
+{
+    bool main = false;
+    for (size_t i = 0; i < oracle->count; i++) {
+        bool matches = ends_of(oracle, i, UINT64_MAX) != 0;
+        if (oracle->roles[i] == QUERY_MAIN)
+            main |= matches;
+        else if (matches != (oracle->roles[i] == QUERY_AND))
+            return false;
+    }
+    return main;
+}
+
+static bool spans_agree(const struct oracle *oracle, const match_list *spans)
+{
+    size_t count = 0;
+    for (size_t start = 0; start < oracle->length; start++) {
+        uint64_t ends = 0;
+        for (size_t i = 0; i < oracle->count; i++)
+            ends |= oracle->roles[i] == QUERY_MAIN ? ends_of(oracle, i, UINT64_C(1) << start) : 0;
+        if (ends >> start <= 1)
+            continue;
+        size_t end = 63 - (size_t)__builtin_clzll(ends);
+        if (count == spans->count || spans->items[count].start != oracle->offsets[start] ||
+            spans->items[count].end != oracle->offsets[end])
+            return false;
+        count++;
+        start = end - 1;
+    }
+    return count == spans->count;
+}
+
+static bool ids_agree(const struct oracle *oracle, const id_list *ids)
+{
+    size_t count = 0;
+    uint32_t id = 0;
+    for (size_t i = 0; i < oracle->count; i++) {
+        if (oracle->roles[i] != QUERY_MAIN)
+            continue;
+        if (ends_of(oracle, i, UINT64_MAX) && (count == ids->count || ids->items[count++] != id))
+            return false;
+        id++;
+    }
+    return count == ids->count;
+}
+
+static const char *const letters[] = {"a",  "b", "s",  "Q",    "Z",    "7",       "3",
+                                      " ",  "-", "S",  "é",    "É",    "ſ",       "я",
+                                      "中", "😀", "\r", "\xE4", "\xB8", "\xF0\x9F"};
+
+static void append_letters(struct buffer *text, uint64_t *seed, uint32_t variety, uint32_t count)
+{
+    while (count--)
+        buffer_append(text, span_of(letters[random_below(seed, variety)]));
+}
+
+static void append_regex(struct buffer *text, uint64_t *seed, uint32_t variety, unsigned depth)
+{
+    static const char *const atoms[] = {".",    "\\w",  "\\W",  "\\s",   "[0-9]",
+                                        "[ab]", "[^a]", "[QZ]", "[я中]", "[[:upper:]]"};
+    static const char *const assertions[] = {"^", "$", "\\b", "\\B", "\\<", "\\>"};
+    static const char *const repeats[] = {"*", "+", "?", "{2}", "{1,3}", "{3,}", "{5}"};
+    for (uint32_t count = 1 + random_below(seed, 4); count > 0; count--) {
+        uint32_t kind = random_below(seed, 12);
+        if (kind == 0) {
+            buffer_append(text, span_of(assertions[random_below(seed, COUNT_OF(assertions))]));
+            continue;
+        }
+        if (kind < 3 && depth > 0) {
+            for (const char *mark = "(|"; *mark; mark++) {
+                buffer_append_byte(text, (uint8_t)*mark);
+                append_regex(text, seed, variety, depth - 1);
+            }
+            buffer_append_byte(text, ')');
+        } else if (kind < 6) {
+            buffer_append(text, span_of(atoms[random_below(seed, COUNT_OF(atoms))]));
+        } else {
+            append_letters(text, seed, variety, 1 + random_below(seed, 2));
+        }
+        if (random_below(seed, 4) == 0)
+            buffer_append(text, span_of(repeats[random_below(seed, COUNT_OF(repeats))]));
+    }
+}
+
+static struct query *draw_query(struct oracle *oracle, uint64_t *seed, uint32_t variety,
+                                struct buffer *description)
+{
+    oracle->options = (struct pattern_options){
+        .alphabet = {random_below(seed, 4) > 0, random_below(seed, 2), '\n'},
+        .boundary = random_below(seed, 3)   ? BOUNDARY_NONE
+                    : random_below(seed, 3) ? BOUNDARY_WORD
+                                            : BOUNDARY_LINE,
+        .ignore_case = random_below(seed, 4) == 0,
+        .gnu = random_below(seed, 4) == 0};
+    struct query_options options = {.patterns = oracle->options,
+                                    .table_budget = random_below(seed, 4) ? 1 << 20 : TINY_BUDGET};
+    struct query *query = query_create(&options);
+    bool all_fixed = random_below(seed, 4) == 0;
+    oracle->count = random_below(seed, 2) ? 1 : 1 + random_below(seed, PATTERNS_MOST);
+    struct error error;
+    for (size_t i = 0; i < oracle->count; i++) {
+        struct buffer text = {0};
+        enum syntax syntax =
+            all_fixed || random_below(seed, 6) == 0 ? SYNTAX_FIXED : SYNTAX_EXTENDED;
+        if (syntax == SYNTAX_FIXED)
+            append_letters(&text, seed, variety,
+                           random_below(seed, 40) ? 1 + random_below(seed, 4) : 0);
+        else
+            append_regex(&text, seed, variety, 2);
+        oracle->roles[i] = i == 0 || random_below(seed, 4) ? QUERY_MAIN
+                           : random_below(seed, 2)         ? QUERY_AND
+                                                           : QUERY_NOT;
+        struct parsed_pattern parsed;
+        ck_assert(parse_pattern(&oracle->tree, &oracle->options, syntax, buffer_span(&text),
+                                &parsed, &error));
+        ck_assert(
+            query_add_pattern(query, oracle->roles[i], syntax, buffer_span(&text), NULL, &error));
+        oracle->roots[i] = parsed.root;
+        buffer_printf(description, " %d:'%s'", oracle->roles[i], buffer_text(&text));
+        buffer_free(&text);
+    }
+    ck_assert(query_compile(query, &error));
+    return query;
+}
+
+static void draw_text(struct buffer *text, uint64_t *seed, uint32_t variety)
+{
+    for (uint32_t lines = 1 + random_below(seed, random_below(seed, 8) ? 30 : 500); lines > 0;
+         lines--) {
+        size_t start = text->size;
+        for (uint32_t size = random_below(seed, LINE_SYMBOLS - 4); text->size - start < size;)
+            append_letters(text, seed, random_below(seed, 30) ? variety : COUNT_OF(letters), 1);
+        buffer_append(text, span_of(random_below(seed, 4) ? "\n" : "\r\n"));
+    }
+    memset(buffer_reserve(text, SEARCHER_PADDING), 'a', SEARCHER_PADDING);
+}
+
+/* Returns what went wrong first, or NULL. */
+static const char *check_lines(struct oracle *oracle, struct searcher *searcher, struct span text,
+                               const struct selection *selection, struct line_text *line)
+{
+    match_list spans = {0};
+    id_list ids = {0};
+    struct error error;
+    const char *fault = NULL;
+    size_t index = 0;
+    size_t next = 0;
+    for (struct span rest = text; !fault && span_split(&rest, '\n', &line->bytes); index++) {
+        load_line(oracle, *line);
+        bool selected = oracle_selects(oracle);
+        size_t start = (size_t)(line->bytes.data - text.data);
+        struct line wanted = {start, start + line->bytes.size, index};
+        bool listed = next < selection->lines.count &&
+                      memcmp(&selection->lines.items[next], &wanted, sizeof wanted) == 0;
+        next += listed;
+        if (listed != selected)
+            fault = "scan";
+        else if ((searcher_settle(searcher, *line, &error) == VERDICT_YES) != selected)
+            fault = "settle";
+        else if (index < 20 && (!searcher_spans(searcher, *line, SIZE_MAX, &spans, &error) ||
+                                !spans_agree(oracle, &spans)))
+            fault = "spans";
+        else if (index < 20 && (!searcher_name_patterns(searcher, *line, &ids, &error) ||
+                                !ids_agree(oracle, &ids)))
+            fault = "ids";
+    }
+    free(spans.items);
+    free(ids.items);
+    return fault                                                                 ? fault
+           : next != selection->selected_count || index != selection->line_count ? "counts"
+                                                                                 : NULL;
+}
+
+START_TEST(random_queries_agree_with_the_tree)
+{
+    const char *wanted = getenv("VKGREP_TEST_CASES");
+    for (uint64_t number = 0; number < (wanted ? strtoul(wanted, NULL, 10) : 3000); number++) {
+        uint64_t seed = number * 7919;
+        uint32_t variety = 3 + random_below(&seed, COUNT_OF(letters) - 2);
+        struct oracle oracle = {0};
+        struct buffer description = {0};
+        struct buffer text = {0};
+        struct query *query = draw_query(&oracle, &seed, variety, &description);
+        draw_text(&text, &seed, variety);
+        struct searcher *searcher = searcher_create(query);
+        struct selection selection = {0};
+        struct error error;
+        ck_assert(searcher_scan(searcher, buffer_span(&text), false, DETAIL_NUMBERED, &selection,
+                                &error));
+        struct line_text line = {0};
+        const char *fault = check_lines(&oracle, searcher, buffer_span(&text), &selection, &line);
+        ck_assert_msg(!fault, "case %d, %s:%s on '%.*s'", (int)number, fault,
+                      buffer_text(&description), (int)line.bytes.size, line.bytes.data);
+        free(selection.lines.items);
+        searcher_destroy(searcher);
+        query_destroy(query);
+        tree_free(&oracle.tree);
+        buffer_free(&description);
+        buffer_free(&text);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *pattern, *line;
+    bool cut;
+    const char *spans;
+} span_cases[] = {
+    {"abcd|bc", "abcd", false, "0-4 "},
+    {"a+b", "xaaab", false, "1-5 "},
+    {"a|ab|abc", "abcab", false, "0-3 3-5 "},
+    {"o$", "foo", false, "2-3 "},
+    {"o$|f", "foo", true, "0-1 "},
+    {"o.*", "foo\r", false, "1-3 "},
+};
+
+static struct query *compile(const char *pattern)
+{
+    struct query *query =
+        query_create(&(struct query_options){.patterns.alphabet = {true, true, '\n'}});
+    struct error error;
+    ck_assert(
+        query_add_pattern(query, QUERY_MAIN, SYNTAX_EXTENDED, span_of(pattern), NULL, &error));
+    ck_assert(query_compile(query, &error));
+    return query;
+}
+
+static match_list spans_of(const char *pattern, struct line_text line)
+{
+    struct query *query = compile(pattern);
+    struct searcher *searcher = searcher_create(query);
+    match_list spans = {0};
+    struct error error;
+    ck_assert(searcher_spans(searcher, line, SIZE_MAX, &spans, &error));
+    searcher_destroy(searcher);
+    query_destroy(query);
+    return spans;
+}
+
+START_TEST(spans_are_leftmost_longest)
+{
+    match_list spans =
+        spans_of(span_cases[_i].pattern,
+                 (struct line_text){span_of(span_cases[_i].line), span_cases[_i].cut});
+    struct buffer shown = {0};
+    for (size_t i = 0; i < spans.count; i++)
+        buffer_printf(&shown, "%zu-%zu ", spans.items[i].start, spans.items[i].end);
+    ck_assert_str_eq(buffer_text(&shown), span_cases[_i].spans);
+    buffer_free(&shown);
+    free(spans.items);
+}
+END_TEST
+
+/* Trying each start in turn would take 10^12 steps here. */
+START_TEST(a_long_line_of_short_matches_is_finished)
+{
+    enum { SIZE = 1 << 20 };
+    uint8_t *bytes = memset(memory_allocate(SIZE, 1), 'a', SIZE);
+    match_list spans = spans_of("a|a.*b", (struct line_text){span_make(bytes, SIZE), false});
+    ck_assert_uint_eq(spans.count, SIZE);
+    ck_assert_uint_eq(spans.items[SIZE - 1].start, SIZE - 1);
+    free(spans.items);
+    free(bytes);
+}
+END_TEST
+
+START_TEST(a_pattern_past_the_limit_is_refused)
+{
+    struct query *query =
+        query_create(&(struct query_options){.patterns.alphabet = {true, true, '\n'}});
+    struct error error;
+    ck_assert(!query_add_pattern(query, QUERY_MAIN, SYNTAX_EXTENDED,
+                                 span_of("((a{999}){999}){999}"), NULL, &error));
+    ck_assert_ptr_nonnull(strstr(error.message, "too big"));
+    query_destroy(query);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("searcher");
+    TCase *tests = tcase_create("searcher");
+    tcase_set_timeout(tests, 900);
+    tcase_add_test(tests, random_queries_agree_with_the_tree);
+    tcase_add_loop_test(tests, spans_are_leftmost_longest, 0, COUNT_OF(span_cases));
+    tcase_add_test(tests, a_long_line_of_short_matches_is_finished);
+    tcase_add_test(tests, a_pattern_past_the_limit_is_refused);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
