@@ -46,7 +46,7 @@ GREP_TESTS = \
 	tests/cli/grep-terminal.sh
 TESTS += tests/unit/ranking $(GREP_TESTS)
 THREADED_TESTS += tests/cli/grep-questions.sh tests/cli/grep-random.sh
-EXTRA_DIST += $(GREP_TESTS) docs/logs.md
+EXTRA_DIST += $(GREP_TESTS) tests/cli/manual.sh docs/logs.md
 
 libengine_a_SOURCES += \
 	src/grep/indicators.c src/grep/indicators.h \

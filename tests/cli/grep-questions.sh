@@ -122,13 +122,13 @@ for signal in INT TERM; do
     { echo x x && seq 3000000; } >&"$to"
     kill -$signal $!
     wait $! 2>/dev/null
-    same "the status after $signal" $((128 + $(kill -l $signal))) $?
+    same "the signal that ends it" $signal "$(kill -l $?)"
     exec {to}>&-
     expect 0 '2\tx\n' cat tally
 done
 
 # A closed output ends a search that has nothing to print, on a silent pipe and on an endless one.
 exec {to}<>live
-expect 0 '141\n' bash -c 'timeout 60 vkgrep x <live | true; echo "${PIPESTATUS[0]}"'
-expect 0 '141\n' bash -c 'yes 2>&- | timeout 60 vkgrep x | true; echo "${PIPESTATUS[1]}"'
+expect 141 '' bash -o pipefail -c 'timeout 60 vkgrep x <live | true'
+expect 141 '' bash -o pipefail -c 'timeout 60 vkgrep x < <(yes 2>&-) | true'
 same 'a closed output is no cause for a message' '' "$errors"

@@ -29,7 +29,8 @@ add_regex() {
     local left
     below 3
     for ((left = number; left >= 0; left--)); do
-        if one_in 7; then
+        # glibc, which finds GNU grep's spans, gets these wrong inside a repeated group.
+        if (($1 == 2)) && one_in 7; then
             pick '\b' '\<' '\>' '\B'
             pattern+=$picked
         fi
@@ -162,7 +163,7 @@ chunk_sizes=(1 2 3 7 20 64 100000)
 for ((name = 0; name < ${VKGREP_RANDOM_CASES:-200}; name++)); do
     make_case
     before=$failed
-    if ((name % 10 == 0)); then compare cpu $has_gpu; else compare cpu; fi
+    if ((name % 10 == 0)); then compare cpu ${has_gpu:+gpu}; else compare cpu; fi
     if ((failed > before)); then printf '  one: %q\n  two: %q\n' "$(cat -v one)" "$(cat -v two)"; fi
 done
 
@@ -174,7 +175,7 @@ chunk_sizes=(4096 100000) locale=C gnu=--gnu name=large
 for case in '-n . dense' '-ob [0-9] dense' '-nv -C2 7 dense' '-nob ab long'; do
     read -ra arguments <<<"$case"
     files=()
-    compare cpu $has_gpu
+    compare cpu ${has_gpu:+gpu}
 done
 
 # A kernel that did nothing would pass all of the above, since the CPU settles undecided lines.
