@@ -1,5 +1,7 @@
 #include "grep/listings.h"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 #include <stdlib.h>
 
 #include "gpu/gpu.h"
@@ -18,7 +20,8 @@ static enum exit_status list_files(const struct settings *settings, struct outpu
         if (entry.kind == ENTRY_FAILURE || entry.kind == ENTRY_WARNING) {
             any_trouble |= entry.kind == ENTRY_FAILURE;
             if (!settings->no_messages)
-                output_message(output, "%s: %s", entry.name, entry.failure);
+                output_message(output, "%s: %s%s", entry.name,
+                               entry.kind == ENTRY_WARNING ? "warning: " : "", entry.failure);
         } else {
             any_listed = true;
             line.size = 0;
@@ -42,6 +45,16 @@ static void describe_presets(struct buffer *text)
                       (int)preset.summary.size, preset.summary.data);
 }
 
+static void describe_version(const struct settings *settings, struct buffer *text)
+{
+    char pcre2[64];
+    pcre2_config(PCRE2_CONFIG_VERSION, pcre2);
+    bool named_grep = settings->named_grep;
+    buffer_printf(text, "%s %s\n\n%s -P uses PCRE2 %s\n",
+                  named_grep ? "grep (" PACKAGE_NAME ")" : PACKAGE_NAME, PACKAGE_VERSION,
+                  named_grep ? "grep" : PACKAGE_NAME, pcre2);
+}
+
 static bool describe(const struct settings *settings, const char *program, struct buffer *text,
                      struct error *error)
 {
@@ -55,10 +68,7 @@ static bool describe(const struct settings *settings, const char *program, struc
         buffer_append(text, path_filter_type_list());
         break;
     case ACTION_VERSION:
-        if (settings->named_grep)
-            buffer_printf(text, "grep (" PACKAGE_NAME ") " PACKAGE_VERSION "\n");
-        else
-            buffer_printf(text, PACKAGE_STRING "\n");
+        describe_version(settings, text);
         break;
     default:
         option_table_help(program, settings->named_grep, text);

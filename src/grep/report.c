@@ -53,7 +53,8 @@ static void report_problem(struct report *report, const struct chunk *chunk)
 {
     report->any_trouble |= chunk->problem != CHUNK_WARNING;
     if (chunk->problem == CHUNK_DAMAGED || !report->printer.settings->no_messages)
-        output_message(report->output, "%s: %s", chunk->source->name, chunk->message);
+        output_message(report->output, "%s: %s%s", chunk->source->name,
+                       chunk->problem == CHUNK_WARNING ? "warning: " : "", chunk->message);
 }
 
 static void end_json(struct report *report, const char *name)

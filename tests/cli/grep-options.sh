@@ -88,6 +88,9 @@ expect 0 'a.c:one\nsub/b.h:one\n' env -C tree vkgrep -d rec one
 expect 0 'one\n' vkgrep -r one a
 expect 1 '' vkgrep -r six tree
 expect 0 'tree/link:six\n' vkgrep -R six tree
+mkdir loop && ln -s . loop/self
+expect 1 '' vkgrep -R six loop
+said 'loop/self: warning: recursive directory loop'
 expect 0 'tree/a.c\n' vkgrep -rl --include='*.c' one tree a
 expect 0 'tree/sub/b.h\n' vkgrep -rl --exclude='*.c' one tree
 expect 0 'tree/a.c\n' vkgrep -rl --exclude-dir=sub one tree

@@ -63,8 +63,10 @@ make_pattern() {
     *)
         if one_in 6; then pattern=^; fi
         add_regex 2
+        # In UTF-8, GNU grep's -w overlooks an empty match that lies inside a longer one.
+        if [[ $words && $locale != C ]]; then pattern+='[ab]'; fi
         if one_in 6; then pattern+='$'; fi
-        if one_in 25; then pattern="$q(${q:+.}${q:-[ab]}$q)\\1"; fi
+        if one_in 25; then pattern="$q([ab]$q)\\1"; fi
         ;;
     esac
 }
@@ -102,12 +104,16 @@ make_case() {
     locale=$picked
     pick '' 'sl=1:cx=2' 'rv:sl=1:ne:mc=4' 'ms=:fn=:se='
     export GREP_COLORS=$picked
+    pick -w '' '' '' '' ''
+    words=$picked
     make_patterns
-    for option in -i -v -n -n -b -o -w -H -Z -T --color=always; do
+    for option in -i -v -n -n -b -o -H -Z -T --color=always; do
         if one_in 6; then arguments+=("$option"); fi
     done
     pick -c -c -l -L -q -x -x -h -m1 -m3 '' '' '' '' '' '' '' '' '' ''
     arguments+=(${picked:+"$picked"})
+    # With both -w and -x, GNU grep takes the newline into the match.
+    if [[ $words && $picked != -x ]]; then arguments+=(-w); fi
     below 10
     case $number in
     0) pieces+=('\0' '\0') arguments+=(-z) ;;

@@ -32,7 +32,7 @@ check_options() {
 # Reads commands after "$ ", continued after "> ", each with its output, and runs them in a new
 # folder. The first "cat" of a file creates it.
 check_transcript() {
-    local line command='' output='' before=$passed
+    local line command='' output='' before=${passed:?}
     cd "$(mktemp -d -p "${scratch:?}")" || exit 99
     while IFS= read -r line; do
         case $line in
@@ -60,5 +60,5 @@ check_manual_examples() {
 
 # check_page_examples PATH: the console blocks of a Markdown page.
 check_page_examples() {
-    check_transcript < <(sed -n '/^`\{3\}console/,/^`\{3\}$/{/^`/!p}' "$VKGREP_SOURCE/$1")
+    check_transcript < <(sed -n '/^...console$/,/^\x60/{/^\x60/!p}' "$VKGREP_SOURCE/$1")
 }
