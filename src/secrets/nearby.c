@@ -91,7 +91,7 @@ static bool suits(const struct rule *rule, const struct setting *setting, size_t
     if (setting->kind < NAME_NEUTRAL || (setting->listed && setting->kind < NAME_SECRET))
         return false;
     if (rule->generic) /* Its names are the hints themselves. */
-        return setting->kind == NAME_NEUTRAL && !setting->digest &&
+        return (setting->kind == NAME_NEUTRAL || !setting->assigned) && !setting->digest &&
                name_start >= setting->line_start && distance <= HINT_REACH;
     if (setting->hinted)
         return true;

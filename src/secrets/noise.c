@@ -213,10 +213,15 @@ static bool is_location(struct span value)
            (memchr(value.data, '/', value.size) && !jumps_at_least(&texture, 42));
 }
 
+static bool is_version(struct span value)
+{
+    return shape_match(span_of("<d1-3>.<d1-3>.<d1-4>"), value, ascii_is_one_of(value.data[0], "v^~"));
+}
+
 bool noise_is_reference(struct span value)
 {
     return value.size == 0 || is_variable(value) || has_template(value) || is_enclosed(value) ||
-           is_location(value);
+           is_location(value) || is_version(value);
 }
 
 static bool is_placeholder(struct span value)
