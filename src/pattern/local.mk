@@ -10,8 +10,8 @@ libengine_a_SOURCES += \
 	src/pattern/set.c src/pattern/set.h src/pattern/set_draft.h \
 	src/pattern/tree.c src/pattern/tree.h
 check_PROGRAMS += tests/unit/syntax
-TESTS += tests/unit/syntax
-EXTRA_DIST += tests/unit/marking.h
+TESTS += tests/unit/syntax tests/cli/regex-context.sh
+EXTRA_DIST += tests/unit/marking.h tests/cli/regex-context.sh
 
 # Automata and their tables.
 libengine_a_SOURCES += shaders/table_layout.h \

@@ -237,7 +237,7 @@ static struct piece read_branch(struct posix *posix)
     struct siblings pieces = {0};
     struct bounds bounds;
     posix->leading = true;
-    while (posix->leading && read_repetition(posix, &bounds))
+    while (read_repetition(posix, &bounds))
         continue;
     while (!at_branch_end(posix)) {
         enum assertion assertion;

@@ -2,8 +2,7 @@
  * line if the matcher selects it. */
 #include "cpu/searcher.h"
 #include "grep/indicators_table.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/support.h"
 
 static bool passes_filter(const struct indicators *indicators, struct line_text line)
 {

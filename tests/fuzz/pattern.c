@@ -1,8 +1,7 @@
 /* Every pattern syntax. The input is a byte of syntax and flags, a byte of options, a pattern, a
  * newline, and a line to match. */
 #include "cpu/backtrack.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/support.h"
 
 static void match(const struct pattern_options *options, enum syntax syntax, struct span pattern,
                   struct line_text line)
