@@ -35,7 +35,8 @@ AC_LINK_IFELSE(
 LIBS=$saved_libs
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
 AC_SEARCH_LIBS([dlopen], [dl])
-PKG_CHECK_MODULES([SECRETS], [jansson libsodium tomlplusplus])
+PKG_CHECK_MODULES([SECRETS], [jansson libsodium])
+PKG_CHECK_EXISTS([tomlplusplus], [], [AC_MSG_ERROR([toml++ is missing])])
 PKG_CHECK_MODULES([CHECK], [check])
 
 AC_ARG_WITH([vulkan], [AS_HELP_STRING([--without-vulkan], [build for the CPU only])])

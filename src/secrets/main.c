@@ -1,0 +1,86 @@
+/* vkgrep-secrets: finds passwords, tokens and keys in files, in a commit, or in history. */
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "secrets/files.h"
+#include "secrets/history.h"
+#include "secrets/hook.h"
+#include "secrets/report.h"
+#include "secrets/staged.h"
+
+enum { STATUS_CLEAN, STATUS_FINDINGS, STATUS_INCOMPLETE };
+
+void memory_exhausted(void)
+{
+    descriptor_write(STDERR_FILENO, span_of(PROGRAM ": memory exhausted\n"));
+    _exit(STATUS_INCOMPLETE);
+}
+
+/* A closed pipe or a size limit must be an error to report, and git's status must be kept. */
+static void set_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+}
+
+static void run_task(struct job *job, struct buffer *output)
+{
+    switch (job->arguments->task) {
+    case TASK_FILES:
+        files_scan(job);
+        break;
+    case TASK_STAGED:
+        staged_scan(job);
+        break;
+    case TASK_HISTORY:
+        history_scan(job);
+        break;
+    case TASK_LIST_RULES:
+        free(files_prepare(job));
+        if (!job->outcome.problems.count)
+            report_rules(job->config.rules, output);
+        break;
+    case TASK_INSTALL_HOOK:
+        hook_install(job->arguments->program, &job->outcome);
+        break;
+    case TASK_HELP:
+        arguments_describe(output);
+        break;
+    case TASK_VERSION:
+        buffer_printf(output, PROGRAM " " PACKAGE_VERSION "\n");
+        break;
+    }
+    job_conclude(job);
+    /* Otherwise an empty report would read as a clean one. */
+    if (job->outcome.scanned)
+        report_findings(job, output);
+}
+
+int main(int count, char **words)
+{
+    set_signals();
+    struct arguments arguments;
+    struct job job = {.arguments = &arguments};
+    struct buffer output = {0};
+    struct error error;
+    if (arguments_parse(&arguments, count, words, &error))
+        run_task(&job, &output);
+    else
+        outcome_fail(&job.outcome, &error);
+
+    int failure = descriptor_write(STDOUT_FILENO, buffer_span(&output));
+    if (failure)
+        messages_add(&job.outcome.problems, "cannot write the output: %s", strerror(failure));
+    output.size = 0;
+    report_summary(&job, &output);
+    descriptor_write(STDERR_FILENO, buffer_span(&output));
+
+    /* Returning from main could crash beside a GPU driver that is still starting. */
+    _exit(job.outcome.problems.count   ? STATUS_INCOMPLETE
+          : job.outcome.findings.count ? STATUS_FINDINGS
+                                       : STATUS_CLEAN);
+}
