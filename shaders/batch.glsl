@@ -3,7 +3,6 @@
 #include "batch_layout.h"
 
 layout(local_size_x = GROUP_SIZE) in;
-layout(constant_id = 0) const uint TASK = TASK_COUNT;
 layout(push_constant) uniform Parameters
 {
     parameters batch;
@@ -53,6 +52,6 @@ const uint GROUP_STRIDE = QUADS_PER_GROUP + QUADS_PER_SLICE * GROUP_SIZE;
 #define MATCHES_BEFORE(slice) SLICE_QUAD(slice, 4).z
 
 /* lavapipe silently leaves every loop once a vector of invocations has made 65,535 iterations in
- * all, and drivers reset a device that is busy for long. So a kernel whose work depends on the text
- * runs as one loop of at most this many steps. */
-const uint WORK_BOUND = 16384;
+ * all, and a GPU takes up to a millisecond for this many dependent steps. So a kernel whose work
+ * depends on the text runs as one loop with this bound. */
+const uint WORK_BOUND = 4096;

@@ -19,6 +19,7 @@
  * quad has one bit for each of its bytes. */
 #define SLICE_SIZE 128U
 #define GROUP_SIZE 128U
+#define STARTS_PER_INVOCATION 16U /* in the one pass that goes by the text, not by slices */
 
 /* The work buffer starts with a quad of counters. These many quads follow. */
 #define QUADS_PER_SLICE 5U
@@ -34,7 +35,7 @@
 #define HEADER_START_UNKNOWN 3U /* its state is TABLE_UNBUILT */
 #define HEADER_SIZE 260U
 
-/* The values of enum gpu_task, which is specialization constant 0. */
+/* The values of enum gpu_task. */
 #define TASK_COUNT 0U
 #define TASK_MARK 1U
 #define TASK_MATCHES 2U
@@ -44,25 +45,25 @@
 #define PASS_SCAN 0U
 #define PASS_JOIN 1U
 #define PASS_CONFIRM 2U
-#define PASS_FIND_SPANS 3U
-#define PASS_CLEAR 4U
-#define PASS_INTERN 5U
-#define PASS_COLLECT 6U
-#define PASS_MARK 7U
-#define PASS_PLACE 8U
-#define PASS_SEAL 9U
+#define PASS_NOTE_STARTS 3U
+#define PASS_FIND_SPANS 4U
+#define PASS_CLEAR 5U
+#define PASS_INTERN 6U
+#define PASS_COLLECT 7U
+#define PASS_MARK 8U
+#define PASS_PLACE 9U
+#define PASS_SEAL 10U
 
 #define COMPLETION_MARKER 0x600DD09EU
 #define OFFSET_ABSENT 0xFFFFFFFFU
 
 /* The push constants. Places are counted in quads. */
 struct parameters {
-    uint32_t pass;
+    uint32_t pass, task;
     uint32_t terminator, utf8, crlf, exact;
-    uint32_t segments_at, segment_count, slice_count; /* in the input */
-    uint32_t spans_at, span_capacity, slots_at;       /* in the work buffer; two slots a span */
-    uint32_t marks_at, mark_capacity;                 /* in the results */
-    uint32_t entries_at, entry_capacity;
+    uint32_t text_size, segments_at, segment_count, slice_count; /* in the input */
+    uint32_t starts_at, spans_at, span_capacity, slots_at; /* in the work buffer; 2 slots a span */
+    uint32_t marks_at, mark_capacity, entries_at, entry_capacity; /* in the results */
 };
 
 #ifndef GL_core_profile

@@ -1,7 +1,10 @@
-/* The second half of dfa_scan: runs a DFA_ANCHORED table from each start in the selected lines.
+/* The second half of dfa_scan: runs a DFA_ANCHORED table to find the matches in selected lines.
  *
- * It finds every match, or for a tally the leftmost-longest ones that are not empty. An invocation
- * owns the lines that end in its slice. A line that it cannot finish becomes undecided. */
+ * A batch waits for its slowest invocation, so no invocation may crawl through a long line. The
+ * first pass tries every start in the text at once, and notes those that may begin a match. In the
+ * second, an invocation owns the lines that end in its slice, and runs from those starts only. It
+ * finds every match, or for a tally the leftmost-longest ones that are not empty. A line that it
+ * cannot finish becomes undecided. */
 #version 450
 
 #include "batch.glsl"
@@ -14,8 +17,49 @@
 
 #include "span.glsl"
 
-/* The whole batch waits for its slowest invocation, so longer lines are better left to the CPU. */
-const uint LONGEST_LINE = 4096;
+layout(constant_id = 0) const uint TASK = TASK_MATCHES;
+
+/* One bit for each byte of an aligned block of the text. */
+#define STARTS(block) work[batch.starts_at + (block) / SLICE_SIZE]
+
+/* A run that is still going after this many bytes may begin a match. */
+const uint TRIAL_SIZE = 32;
+
+const uint SHARERS = 32 / STARTS_PER_INVOCATION; /* of one word */
+shared uint start_words[GROUP_SIZE / SHARERS];
+
+/* Segments are ignored: what lies before one misleads only about its first byte, and the second
+ * pass tries the start of a line in any case. */
+uint try_starts(uint first)
+{
+    uint hopeful = 0, start = first, at = first;
+    uint state = start_after(byte_at(max(first, 1) - 1));
+    while (start < first + STARTS_PER_INVOCATION) {
+        state = next_state(state, byte_at(at++));
+        bool may_match =
+            state == TABLE_UNBUILT || accept_entry(state) != 0 || at - start == TRIAL_SIZE;
+        if (may_match || state == TABLE_FINAL) {
+            hopeful |= uint(may_match) << (start % 32);
+            state = start_after(byte_at(start));
+            at = ++start;
+        }
+    }
+    return hopeful;
+}
+
+void note_starts()
+{
+    uint own = gl_LocalInvocationIndex, first = gl_GlobalInvocationID.x * STARTS_PER_INVOCATION;
+    bool writes = own % SHARERS == 0;
+    if (writes)
+        start_words[own / SHARERS] = 0;
+    barrier(); /* cleared before anyone adds bits */
+    if (first < batch.text_size)
+        atomicOr(start_words[own / SHARERS], try_starts(first));
+    barrier(); /* the words are complete */
+    if (writes && first < batch.text_size)
+        STARTS(first)[first / 32 % 4] = start_words[own / SHARERS];
+}
 
 uint list_reserve(uint count)
 {
@@ -28,9 +72,8 @@ void list_store(uint index, uvec4 entry)
         SPAN_QUAD(index) = entry;
 }
 
-uint line_bit, line_end; /* the line in hand, and its terminator's offset */
-uint start, at, state;   /* the run in hand */
-uint longest_end;
+uint line_bit, line_from, line_end; /* the line in hand; its end is the terminator's offset */
+uint start, at, state, longest_end; /* the run in hand; between runs, the state is TABLE_FINAL */
 uint found = 0;
 
 void add_span(uint end, uint accepted)
@@ -38,27 +81,41 @@ void add_span(uint end, uint accepted)
     gather(pack_span(Span(slice.index, line_bit, start, end - start, found++, accepted)));
 }
 
-void begin_run(uint from, uint first_state)
+void begin_run(uint first_state)
 {
-    start = at = longest_end = from;
+    at = longest_end = start;
     state = first_state;
+    if (state == TABLE_FINAL)
+        start++;
 }
 
 void begin_line(uint bit)
 {
     line_bit = bit;
     line_end = slice.block + bit;
-    uint from = line_start(bit);
-    begin_run(from, line_end - from <= LONGEST_LINE ? start_of_line() : TABLE_UNBUILT);
+    start = line_from = line_start(bit);
+    begin_run(start_of_line());
 }
 
-/* Reads one byte. Returns false when the line is over: given up if the state is TABLE_UNBUILT. */
-bool take_step()
+/* Moves on to the next noted start, or to the next block. */
+void seek_start()
+{
+    uint block = start - start % SLICE_SIZE;
+    uvec4 starts = STARTS(block);
+    starts ^= bits_below(starts, start - block);
+    start = block + (any_bit(starts) ? first_bit(starts) : SLICE_SIZE);
+    if (!any_bit(starts) || start > line_end)
+        return;
+    if (batch.utf8 != 0 && inside_character(start, line_from))
+        start++;
+    else
+        begin_run(start_after(byte_at(start - 1)));
+}
+
+void read_byte()
 {
     /* The step after the terminator leads to TABLE_FINAL, unless the row has not arrived yet. */
     state = next_state(state, byte_at(min(at++, line_end)));
-    if (state == TABLE_UNBUILT)
-        return false;
     uint accepted = accept_entry(state);
     if (accepted != 0) {
         longest_end = at - (accepted & TABLE_LAG_MASK);
@@ -66,22 +123,15 @@ bool take_step()
             add_span(longest_end, accepted);
     }
     if (state != TABLE_FINAL)
-        return true;
-
-    uint point, next = longest_end;
-    if (TASK == TASK_TALLY && longest_end > start)
+        return;
+    bool taken = TASK == TASK_TALLY && longest_end > start;
+    if (taken)
         add_span(longest_end, 0);
-    else
-        next = start + symbol_size(start, point);
-    if (next > line_end)
-        return false;
-    begin_run(next, start_after(byte_at(next - 1)));
-    return true;
+    start = taken ? longest_end : start + 1;
 }
 
-void main()
+void find_spans()
 {
-    load_header();
     stack_clear();
     find_slice();
     load_verdicts();
@@ -92,7 +142,11 @@ void main()
     for (uint steps = 0; steps < WORK_BOUND && any_bit(pending); steps++) {
         if (!in_line)
             begin_line(first_bit(pending));
-        in_line = take_step();
+        if (state == TABLE_FINAL)
+            seek_start();
+        else
+            read_byte();
+        in_line = state != TABLE_UNBUILT && start <= line_end;
         if (!in_line) {
             pending &= ~one_bit(line_bit);
             if (state != TABLE_UNBUILT) {
@@ -107,4 +161,13 @@ void main()
 
     gather_flush();
     store_verdicts(TASK == TASK_MATCHES ? kept : 0);
+}
+
+void main()
+{
+    load_header();
+    if (batch.pass == PASS_NOTE_STARTS)
+        note_starts();
+    else
+        find_spans();
 }

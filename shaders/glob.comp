@@ -10,6 +10,9 @@
 #include "slice.glsl"
 #include "text.glsl"
 
+/* A batch waits for its slowest invocation, so a longer line is better left to the CPU. */
+const uint LONGEST_LINE = 512;
+
 const uint NO = 0, YES = 1, UNKNOWN = 2, RUNNING = 3;
 const uint NO_STAR = 0; /* that step is always a GLOB_BEGIN */
 
@@ -21,12 +24,14 @@ bool doubtful; /* a glob that was given up might have matched */
 
 uint read_symbol(uint from, out uint symbol)
 {
-    uint size = symbol_size(from, symbol), byte = byte_at(from);
-    if (size == 1)
-        symbol = byte >= 0x80 && batch.utf8 != 0 ? GLOB_ILL_FORMED + byte : byte;
-    if (byte == 0x0D && batch.crlf != 0 && from + 1 == line_end)
-        symbol = GLOB_FINAL_CR;
-    return size;
+    uint byte = byte_at(from);
+    symbol = byte == 0x0D && batch.crlf != 0 && from + 1 == line_end ? GLOB_FINAL_CR : byte;
+    if (byte < 0x80 || batch.utf8 == 0)
+        return 1;
+    uint size = utf8_decode(word_at(from), symbol);
+    if (size == 0)
+        symbol = GLOB_ILL_FORMED + byte;
+    return max(size, 1);
 }
 
 uint set_bit(uint set, uint bit)
@@ -112,7 +117,7 @@ void main()
             step_index = 0;
             doubtful = false;
         }
-        answer = line_end - line_from < WORK_BOUND ? take_step() : UNKNOWN;
+        answer = line_end - line_from <= LONGEST_LINE ? take_step() : UNKNOWN;
         if (answer != RUNNING)
             pending &= ~one_bit(bit);
         if (answer == YES || answer == NO)

@@ -52,7 +52,7 @@ void write_marks()
     }
     if (slice.index == batch.slice_count - 1) {
         MARK_COUNT = before.z + own.z;
-        if (TASK == TASK_MATCHES)
+        if (batch.task == TASK_MATCHES)
             ENTRY_COUNT = before.w + own.w;
     }
 }
@@ -75,7 +75,7 @@ void main()
 {
     if (batch.pass == PASS_MARK)
         write_marks();
-    else if (TASK == TASK_MATCHES && batch.pass == PASS_PLACE)
+    else if (batch.pass == PASS_PLACE)
         place_match(gl_GlobalInvocationID.x);
     else if (gl_GlobalInvocationID.x == 0)
         results[0] = uvec4(COMPLETION_MARKER, MARK_COUNT, SPAN_COUNT, ENTRY_COUNT);

@@ -49,7 +49,7 @@ uint line_start(uint bit)
 
 uvec4 marked_lines()
 {
-    return TASK == TASK_MARK ? selected | undecided : undecided;
+    return batch.task == TASK_MARK ? selected | undecided : undecided;
 }
 
 /* This slice's share of GROUP_TOTALS. */

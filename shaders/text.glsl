@@ -40,12 +40,13 @@ uint utf8_decode(uint word, out uint point)
     return bytes.x >= 0xC0 && bytes.x < 0xF8 && continued && scalar ? size : 0;
 }
 
-/* The size of the symbol at AT: a character, or a byte that is in none. POINT is valid if that
- * size is above 1. */
-uint symbol_size(uint at, out uint point)
+/* Whether AT is past the first byte of a character that starts at FLOOR or later. */
+bool inside_character(uint at, uint floor)
 {
-    point = 0;
-    if (batch.utf8 == 0 || byte_at(at) < 0x80)
-        return 1;
-    return max(utf8_decode(word_at(at), point), 1);
+    if ((byte_at(at) & 0xC0) != 0x80)
+        return false;
+    uint point;
+    return at - floor >= 1 && utf8_decode(word_at(at - 1), point) > 1 ||
+           at - floor >= 2 && utf8_decode(word_at(at - 2), point) > 2 ||
+           at - floor >= 3 && utf8_decode(word_at(at - 3), point) > 3;
 }

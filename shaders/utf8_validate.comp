@@ -16,7 +16,7 @@ const uint WELL_FORMED = TABLE_FINAL + 1;
 
 uint first_ill_formed = OFFSET_ABSENT;
 
-/* The end of the last character that was found well-formed. */
+/* The end of the last well-formed character that starts in this slice. */
 uint covered = 0;
 
 uint first_state()
@@ -24,12 +24,8 @@ uint first_state()
     return WELL_FORMED;
 }
 
-/* A character that starts in the slice before may cover this one's first bytes. */
 uint guess_entry_state()
 {
-    uint point;
-    for (uint at = slice.from - min(slice.from - slice.segment_start, 3); at < slice.from; at++)
-        covered = max(covered, at + utf8_decode(word_at(at), point));
     return WELL_FORMED;
 }
 
@@ -39,7 +35,7 @@ uint advance(uint state, uint at)
         return state;
     uint point;
     covered = at + utf8_decode(word_at(at), point);
-    if (covered > at)
+    if (covered > at || inside_character(at, slice.segment_start))
         return state;
     first_ill_formed = min(first_ill_formed, at);
     return TABLE_FINAL;

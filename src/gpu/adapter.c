@@ -34,11 +34,13 @@ static void inspect(VkPhysicalDevice handle, struct adapter *adapter)
     vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families);
 
     adapter->compute_family = adapter->transfer_family = NO_FAMILY;
-    for (uint32_t i = count; i-- > 0;) {
+    for (uint32_t i = 0; i < count; i++) {
         VkQueueFlags flags = families[i].queueFlags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT;
-        if (flags & VK_QUEUE_COMPUTE_BIT)
+        /* One that does no graphics does not compete with the desktop. */
+        if ((flags & VK_QUEUE_COMPUTE_BIT) &&
+            (adapter->compute_family == NO_FAMILY || !(flags & VK_QUEUE_GRAPHICS_BIT)))
             adapter->compute_family = i;
-        else if (flags == VK_QUEUE_TRANSFER_BIT)
+        if (flags == VK_QUEUE_TRANSFER_BIT)
             adapter->transfer_family = i;
     }
     if (adapter->transfer_family == NO_FAMILY)

@@ -43,9 +43,12 @@ static bool build_kernels(struct gpu *gpu, struct error *error)
         [KERNEL_REPORT] = {span_make(report, sizeof report), true},
     };
     bool built = pipeline_layout_create(&gpu->device, &gpu->layout, error);
-    for (size_t i = 0; built && i < KERNEL_COUNT; i++)
+    for (size_t i = 0; built && i < KERNEL_COUNT; i++) {
+        /* The other kernels have one variant, so that the driver's cache serves every task. */
+        uint32_t variant = i == KERNEL_DFA_SPANS ? gpu->task : 0;
         built = !kernels[i].needed || pipeline_create(&gpu->device, &gpu->layout, kernels[i].code,
-                                                      gpu->task, &gpu->kernels[i], error);
+                                                      variant, &gpu->kernels[i], error);
+    }
     return built;
 }
 

@@ -3,7 +3,7 @@
 #define EVERY_TASK (~0U)
 #define ONLY(task) (1U << (task))
 
-enum extent { OVER_SLICES, OVER_SPANS, ONCE };
+enum extent { OVER_SLICES, OVER_STARTS, OVER_SPANS, ONCE };
 
 /* A pass runs if its kernel was built and it serves the task. */
 static const struct pass {
@@ -18,6 +18,7 @@ static const struct pass {
     {KERNEL_UTF8_VALIDATE, PASS_SCAN, TABLE_OF_LINES, OVER_SLICES, EVERY_TASK},
     {KERNEL_UTF8_VALIDATE, PASS_JOIN, TABLE_OF_LINES, OVER_SLICES, EVERY_TASK},
     {KERNEL_GLOB, PASS_CONFIRM, TABLE_OF_GLOBS, OVER_SLICES, EVERY_TASK},
+    {KERNEL_DFA_SPANS, PASS_NOTE_STARTS, TABLE_OF_SPANS, OVER_STARTS, EVERY_TASK},
     {KERNEL_DFA_SPANS, PASS_FIND_SPANS, TABLE_OF_SPANS, OVER_SLICES, EVERY_TASK},
     {KERNEL_INTERN, PASS_CLEAR, TABLE_OF_SPANS, OVER_SPANS, EVERY_TASK},
     {KERNEL_INTERN, PASS_INTERN, TABLE_OF_SPANS, OVER_SPANS, EVERY_TASK},
@@ -27,12 +28,17 @@ static const struct pass {
     {KERNEL_REPORT, PASS_SEAL, TABLE_OF_LINES, ONCE, EVERY_TASK},
 };
 
+static uint32_t uploaded_size(const struct gpu_batch *batch)
+{
+    return (uint32_t)storage_round_up(batch->used, STORAGE_ALIGNMENT);
+}
+
 void passes_record_upload(const struct device *device, VkCommandBuffer commands, void *context)
 {
     const struct gpu_batch *batch = context;
     const struct workspace *space = &batch->space;
     const VkBufferCopy parts[] = {
-        {0, 0, storage_round_up(batch->used, STORAGE_ALIGNMENT)},
+        {0, 0, uploaded_size(batch)},
         {space->capacity, space->capacity, batch->segment_count * sizeof *space->segments},
     };
     device->vk.vkCmdCopyBuffer(commands, space->on_host.buffer, space->on_device.buffer,
@@ -44,14 +50,20 @@ void passes_record_kernels(const struct device *device, VkCommandBuffer commands
     const struct gpu_batch *batch = context;
     const struct gpu *gpu = batch->gpu;
     struct parameters parameters = batch->space.layout;
+    parameters.task = gpu->task;
     parameters.terminator = gpu->plan->alphabet.terminator;
     parameters.utf8 = gpu->plan->alphabet.utf8;
     parameters.crlf = gpu->plan->alphabet.crlf;
     parameters.exact = gpu->plan->exact;
+    parameters.text_size = uploaded_size(batch);
     parameters.segment_count = batch->segment_count;
     parameters.slice_count = batch->slice_count;
     const uint32_t extents[] = {
-        [OVER_SLICES] = batch->slice_count, [OVER_SPANS] = parameters.span_capacity, [ONCE] = 1};
+        [OVER_SLICES] = batch->slice_count,
+        [OVER_STARTS] = parameters.text_size / STARTS_PER_INVOCATION,
+        [OVER_SPANS] = parameters.span_capacity,
+        [ONCE] = 1,
+    };
 
     for (const struct pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
         if (!gpu->kernels[pass->kernel] || !(pass->tasks & ONLY(gpu->task)))

@@ -35,7 +35,7 @@ void pipeline_layout_destroy(const struct device *device, struct pipeline_layout
 }
 
 bool pipeline_create(const struct device *device, const struct pipeline_layout *layout,
-                     struct span code, uint32_t task, VkPipeline *pipeline, struct error *error)
+                     struct span code, uint32_t variant, VkPipeline *pipeline, struct error *error)
 {
     VkShaderModuleCreateInfo source = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -44,9 +44,9 @@ bool pipeline_create(const struct device *device, const struct pipeline_layout *
     };
     VkSpecializationInfo constants = {
         .mapEntryCount = 1,
-        .pMapEntries = &(VkSpecializationMapEntry){.size = sizeof task},
-        .dataSize = sizeof task,
-        .pData = &task,
+        .pMapEntries = &(VkSpecializationMapEntry){.size = sizeof variant},
+        .dataSize = sizeof variant,
+        .pData = &variant,
     };
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,

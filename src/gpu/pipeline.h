@@ -14,9 +14,9 @@ bool pipeline_layout_create(const struct device *device, struct pipeline_layout 
                             struct error *error);
 void pipeline_layout_destroy(const struct device *device, struct pipeline_layout *layout);
 
-/* CODE is SPIR-V. TASK becomes its specialization constant 0. */
+/* CODE is SPIR-V. VARIANT becomes its specialization constant 0. */
 bool pipeline_create(const struct device *device, const struct pipeline_layout *layout,
-                     struct span code, uint32_t task, VkPipeline *pipeline, struct error *error);
+                     struct span code, uint32_t variant, VkPipeline *pipeline, struct error *error);
 
 /* Fills SETS with COUNT descriptor sets, which last until *POOL is destroyed. */
 bool pipeline_allocate_sets(const struct device *device, const struct pipeline_layout *layout,

@@ -30,9 +30,11 @@ static void choose_first_layout(struct workspace *space, bool has_spans)
     /* Each segment may start in a block that the one before has a slice of. */
     uint32_t groups =
         list_capacity(space->capacity / SLICE_SIZE + space->segment_capacity) / GROUP_SIZE;
+    uint32_t starts_at = 1 + groups * (QUADS_PER_GROUP + QUADS_PER_SLICE * GROUP_SIZE);
     space->layout = (struct parameters){
         .segments_at = (uint32_t)(space->capacity / QUAD_SIZE),
-        .spans_at = 1 + groups * (QUADS_PER_GROUP + QUADS_PER_SLICE * GROUP_SIZE),
+        .starts_at = starts_at,
+        .spans_at = starts_at + (has_spans ? (uint32_t)(space->capacity / SLICE_SIZE) : 0),
         .span_capacity = has_spans ? list_capacity(space->capacity / BYTES_PER_SPAN) : 0,
         .marks_at = 1 + space->segment_capacity * QUADS_PER_SEGMENT,
         .mark_capacity = list_capacity(space->capacity / BYTES_PER_MARK),

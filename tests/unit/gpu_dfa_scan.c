@@ -137,14 +137,14 @@ END_TEST
 
 START_TEST(more_matches_than_any_buffer_holds_leave_lines_undecided)
 {
-    enum { LINES = 1000 };
+    enum { LINES = 6000, LINE_SIZE = 43 };
     struct rig rig = open_extended("a+", GPU_MATCHES);
     struct buffer text = {0};
     for (size_t i = 0; i < LINES; i++) {
-        append_repeated(&text, "a", SLICE_SIZE - 1);
+        append_repeated(&text, "a", LINE_SIZE - 1);
         buffer_append_byte(&text, '\n');
     }
-    rig_decide(&rig, span_slice(buffer_span(&text), 0, SLICE_SIZE));
+    rig_decide(&rig, span_slice(buffer_span(&text), 0, 10 * LINE_SIZE));
     rig.cold = true;
     rig_run(&rig, buffer_span(&text));
     ck_assert_uint_eq(rig.undecided, LINES);

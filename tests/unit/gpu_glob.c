@@ -181,7 +181,7 @@ START_TEST(a_line_past_the_work_bound_stays_undecided)
 {
     struct rig rig = open_globs(default_options(), "a????????????????????b");
     struct buffer text = {0};
-    append_repeated(&text, "a", 5000);
+    append_repeated(&text, "a", 500);
     buffer_append(&text, span_of("b\n"));
     rig_run(&rig, buffer_span(&text));
     ck_assert_uint_eq(rig.undecided, 1);
