@@ -50,9 +50,8 @@ make_commit() {
 
 make_input() {
     case $1 in
-    line | utf16 | linux | source | sources) "make_$1" "$2" "$3" ;;
+    line | utf16 | linux | source | sources | commit) "make_$1" "$2" "$3" ;;
     gzip | zstd | xz | bzip2) need log "$2" && "$1" -3 <"log-$2" >"$3" ;;
-    commit) make_commit "$3" ;;
     history) git clone -q "$history" "$3" ;;
     headers) ln -s /usr/include "$3" ;;
     *) generate_into "$@" ;;
@@ -71,9 +70,11 @@ need() {
     path=$(path_of "$@")
     [[ -e $path ]] && return
     # Memory holds one text of the full size, not several.
-    (($2 != full)) || rm -f ./*-"$full"
+    (($2 != full)) || rm -rf ./*-"$full"
     rm -rf "$path.part"
-    make_input "$1" "$2" "$path.part" && mv "$path.part" "$path"
+    make_input "$1" "$2" "$path.part" && mv "$path.part" "$path" && return
+    echo "run: cannot make $PWD/$path" >&2
+    exit 2
 }
 
 # Says what the user must give for an input of this kind, if anything.

@@ -6,7 +6,7 @@ check_PROGRAMS += $(BENCH_TOOLS)
 tests_bench_generate_SOURCES = tests/bench/generate.c tests/bench/generate.h \
 	tests/bench/generate_log.c tests/bench/generate_prose.c
 tests_bench_generate_LDADD = libengine.a
-tests_bench_measure_LDADD = libengine.a
+tests_bench_measure_LDADD = $(ENGINE_LIBS)
 EXTRA_DIST += tests/bench/cells.txt tests/bench/chart.awk tests/bench/inputs.sh tests/bench/pack \
 	tests/bench/packed-run tests/bench/report.awk tests/bench/run tests/bench/samples.txt
 TESTS += tests/cli/bench.sh

@@ -21,7 +21,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "base/span.h"
+#include "cpu/bytes.h"
 
 enum { RUNS_MOST = 1000, BLOCK_SIZE = 1 << 16, CUT = -1 };
 
@@ -70,8 +70,7 @@ static void digest_add(struct digest *digest, bool unordered, struct span bytes)
 {
     if (!unordered) {
         XXH3_64bits_update(&digest->state, bytes.data, bytes.size);
-        for (size_t i = 0; i < bytes.size; i++)
-            digest->lines += bytes.data[i] == '\n';
+        digest->lines += bytes_count(bytes, '\n');
         return;
     }
     const uint8_t *end = bytes.data + bytes.size;

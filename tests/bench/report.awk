@@ -88,6 +88,8 @@ $4 ~ /^vkgrep/ {
     next
 }
 
+$10 == "failed" { notes = notes "- " $4 " failed in " name ".\n" }
+
 $10 == "differs" { dissent = dissent " " $4 }
 
 $10 == "same" || $10 == "uncompared" {

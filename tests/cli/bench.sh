@@ -39,4 +39,5 @@ run_with() {
 }
 expect 0 'same\n' run_with 'echo 1' 'echo 1'
 expect 1 '**differs from rg ugrep grep**\n' run_with 'echo 1' 'echo 2'
+expect 0 'not compared\n' run_with 'exit 1' 'echo broken >&2; exit 1'
 expect 1 '**vkgrep-auto failed**\n' run_with 'echo 1; exit 2' 'echo 1'
