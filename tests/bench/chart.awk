@@ -7,16 +7,16 @@ BEGIN {
     split("vkgrep|--backend=gpu|--backend=cpu|fastest peer", labels, "|")
     split("#0072b2 #009e73 #e69f00 #666666", colours, " ")
     split("none 6,4 2,3 none", dashes, " ")
-    split("1 KiB|32 KiB|1 MiB|32 MiB|1 GiB|32 GiB", sizes, "|")
+    split("1 MiB|8 MiB|64 MiB|512 MiB|4 GiB|32 GiB", sizes, "|")
     split("0.001 0.01 0.1 1 10 100", rates, " ")
 }
 
 function x(bytes) {
-    return left + (right - left) * (log(bytes) / log(2) - 10) / 25
+    return left + (right - left) * (log(bytes) / log(2) - 20) / 15
 }
 
 function y(rate) {
-    return bottom - (bottom - top) * (log(rate < 0.001 ? 0.001 : rate) / log(10) + 3) / 5
+    return bottom - (bottom - top) * (log(rate) / log(10) + 3) / 5
 }
 
 function text(at_x, at_y, anchor, colour, words) {
@@ -26,7 +26,7 @@ function text(at_x, at_y, anchor, colour, words) {
 
 function draw_axes(    i, at) {
     for (i = 1; i <= 6; i++) {
-        at = x(2 ^ (5 + 5 * i))
+        at = x(2 ^ (17 + 3 * i))
         printf "<path d=\"M%.0f %dV%dM%d %.0fH%d\" stroke=\"#ddd\"/>\n",
             at, top, bottom, left, y(rates[i] + 0), right
         text(at, bottom + 20, "middle", "#333", sizes[i])
@@ -50,7 +50,7 @@ function draw_series(i,    j, points, key) {
     text(right + 44, top + 22 * i + 4, "start", "#333", labels[i])
 }
 
-$1 ~ /^size-/ && $10 == "same" {
+$1 ~ /^size-/ && $5 >= 2 ^ 20 && $10 == "same" {
     if (!($5 in seen))
         order[++size_count] = seen[$5] = $5
     key = ($4 ~ /^vkgrep/ ? $4 : "peer") SUBSEP $5
