@@ -85,28 +85,22 @@ static bool prepare(struct history *history, struct git *locator, struct git *se
     return sound;
 }
 
-/* A commit's line is its id and its parents'. Other objects follow their id with a space and a
- * name, which may be empty; taking a tag with an id for a name as a commit fails the scan. */
-static bool read_revisions(struct history *history, struct git *lister, struct error *error)
+/* A commit's line is its time, its id and its parents' ids. Another object's is its id and name. */
+static bool add_revision(struct history *history, struct span line)
 {
-    for (struct span line; git_read_field(lister, '\n', &line);) {
-        struct span rest = line;
-        struct span word = {0};
-        struct revision revision = {0};
-        struct object_id parent;
-        if (!span_split(&rest, ' ', &word) || !object_id_parse(word, &revision.id)) {
-            git_reject(lister);
-            break;
-        }
-        size_t id_size = word.size;
-        struct span name = rest;
-        revision.has_parent = span_split(&rest, ' ', &word) && object_id_parse(word, &parent);
-        if (revision.has_parent || line.size == id_size)
-            LIST_PUSH(history->commits, revision);
-        else
-            changes_add_message(&history->changes, NULL, &revision.id, name);
+    struct span word;
+    struct revision revision;
+    if (!span_split(&line, ' ', &word))
+        return false;
+    if (object_id_parse(word, &revision.id)) {
+        changes_add_message(&history->changes, NULL, &revision.id, line);
+        return true;
     }
-    return git_finish(lister, error);
+    if (!span_split(&line, ' ', &word) || !object_id_parse(word, &revision.id))
+        return false;
+    revision.has_parent = line.size > 0;
+    LIST_PUSH(history->commits, revision);
+    return true;
 }
 
 static bool list_change(void *context)
@@ -183,7 +177,10 @@ static bool scan_named_trees(struct history *history, struct error *error)
 static bool scan_commits(struct history *history, struct git *lister, struct error *error)
 {
     struct store *store = &history->changes.store;
-    if (!read_revisions(history, lister, error))
+    for (struct span line; git_read_field(lister, '\n', &line);)
+        if (!add_revision(history, line))
+            git_reject(lister);
+    if (!git_finish(lister, error))
         return false;
     word_list ids = {0};
     for (size_t i = 0; i < history->commits.count; i++)
@@ -207,8 +204,9 @@ static bool scan_commits(struct history *history, struct git *lister, struct err
 static void scan_range(struct history *history)
 {
     /* With that filter, the only objects besides commits are those that refs name. */
-    static const char *const list[] = {"rev-list",  "--date-order",    "--reverse", "--parents",
-                                       "--objects", "--filter=tree:0", NULL};
+    static const char *const list[] = {
+        "rev-list",  "--date-order", "--reverse",       "--timestamp",
+        "--parents", "--objects",    "--filter=tree:0", NULL};
     struct git locator;
     struct git lister;
     location_ask(&locator, "HEAD");

@@ -27,15 +27,25 @@ static const struct hook hooks[] = {
     {"pre-commit", "exec vkgrep-secrets --staged\n"},
     {"pre-push",
      "# Scan the commits that the remote is not known to have. $1 is its name or its URL.\n"
+     "[ \"$1\" = \"$2\" ] && remote='' || remote=\"--remotes=$1\"\n"
      "pushed='' known=''\n"
-     "[ \"$1\" = \"$2\" ] || known=\"--remotes=$1\"\n"
+     "scan() {\n"
+     "    [ -z \"$pushed\" ] || vkgrep-secrets --history=\"$pushed --not $known $remote\" || exit\n"
+     "    pushed='' known=''\n"
+     "}\n"
      "while read -r line; do\n"
      "    # The first field is whatever the user wrote, so the ids are taken from the end.\n"
-     "    theirs=${line##* } line=${line% * *} ours=${line##* }\n"
-     "    case $ours in *[!0]*) pushed=\"$pushed $ours\" ;; esac\n"
-     "    if git cat-file -e \"$theirs\" 2>/dev/null; then known=\"$known $theirs\"; fi\n"
+     "    theirs=${line##* }\n"
+     "    line=${line% * *}\n"
+     "    ours=${line##* }\n"
+     "    case $ours in *[!0]*) pushed=\"$pushed $ours\" ;; *) continue ;; esac\n"
+     "    case $theirs in\n"
+     "    *[!0]*) GIT_ALLOW_PROTOCOL= git cat-file -e \"$theirs\" 2>/dev/null &&\n"
+     "        known=\"$known $theirs\" ;;\n"
+     "    esac\n"
+     "    [ ${#pushed} -lt 50000 ] || scan # an argument can be only so long\n"
      "done\n"
-     "[ -z \"$pushed\" ] || exec vkgrep-secrets --history=\"$pushed --not $known\"\n"},
+     "scan\n"},
 };
 
 /* A program that was called by its path may not be on the PATH. */

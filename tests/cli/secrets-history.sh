@@ -51,6 +51,7 @@ same 'nothing was fetched' "$before" "$(ls objects/pack)"
 repository refs
 commit "$(printf 'subject\n\nuse %s' "$one")" && first=$(short_id HEAD)
 git tag -m "use $two" v1
+git tag -m "named like a commit" "$(printf '%040d' 1)"
 git tag loose "$(git hash-object -w --stdin <<<"$three")"
 git tag tree "$(printf '100644 blob %s\tleaf\n' "$(token 4 | git hash-object -w --stdin)" | git mktree)"
 expect 1 "(object $(git rev-parse loose)):1\n(tag v1):1\n(commit message):3@$first\nleaf:1\n" places --history

@@ -35,6 +35,7 @@ expect 1 'key:1\n' places --staged
 
 # Nothing that shapes a diff hides a secret, and nothing that the repository names is run.
 repository disguised
+# shellcheck disable=SC2016
 printf '#!/bin/sh\necho "$0 $*" >>"%s/ran"\ncat\n' "$scratch" >"$scratch/spy" && chmod +x "$scratch/spy"
 seq 30 >before && commit first
 echo '* -diff filter=spy diff=spy' >.gitattributes
@@ -125,6 +126,14 @@ git merge -q linked && echo more >>file && commit more
 expect 0 '' git push -q origin main main:fresh
 expect 0 '' git push -q origin :fresh
 expect 0 '' git push -q origin main
+
+# So many refs that their ids do not fit in one argument.
+hook_input() {
+    yes "refs/tags/a $(git rev-parse main) refs/tags/a $(printf '%040d' 0)" | head -4000
+    echo "refs/tags/v1 $(git rev-parse v1) refs/tags/v1 $(printf '%040d' 0)"
+}
+expect 1 '' quietly .git/hooks/pre-push origin ../remote.git < <(hook_input)
+said '(tag v1):1:5: '
 
 mkdir "$scratch/bare-path" && ln -s "$(command -v git)" "$scratch/bare-path"
 expect 1 '' env PATH="$scratch/bare-path" git commit -q --allow-empty -m unchecked
