@@ -57,6 +57,8 @@ make_pattern() {
         pattern=$picked
         ;;
     -P)
+        # Only since 3.9 does GNU grep's -P know the letters beyond ASCII.
+        if [[ $words ]]; then locale=C; fi
         pick 'a+?b' '(?<=a)b' 'a(?!b)' '\d' '(a|ab)c?' '^.b' '(?i)A$' '(.)\1'
         pattern=$picked
         ;;
