@@ -46,15 +46,15 @@ static void print_until(struct body *body, size_t end)
             bytes, span_slice(body->text, body->printed, escaped_end), TERMINAL_PASS_COLORS);
         body->printed = escaped_end;
     }
-    buffer_append(bytes, span_slice(body->text, body->printed, end));
+    padded_append(bytes, span_slice(body->text, body->printed, end));
     body->printed = end;
 }
 
 static void paint_until(struct body *body, const struct color *color, size_t end)
 {
-    buffer_append(body->printer->bytes, buffer_span(&color->start));
+    color_start(body->printer->bytes, color);
     print_until(body, end);
-    buffer_append(body->printer->bytes, color->end);
+    color_end(body->printer->bytes, color);
 }
 
 /* On a terminal, moves AT past any of the input's colour sequences that it would split. */
@@ -113,7 +113,7 @@ static void add_match(struct body *body, struct match match)
     if (start >= end || !body->match_color->start.size)
         return;
     /* GNU grep leaves the line's colour open here, for the match's to replace. */
-    buffer_append(body->printer->bytes, buffer_span(&body->line_color->start));
+    color_start(body->printer->bytes, body->line_color);
     print_until(body, start);
     paint_until(body, body->match_color, end);
 }
@@ -136,7 +136,7 @@ static void finish(struct body *body)
     end_line(body);
 }
 
-void body_print_decorated(struct printer *printer, const struct printed_line *line, bool can_match)
+void body_print(struct printer *printer, const struct printed_line *line, bool can_match)
 {
     struct body body = start_body(printer, line);
     struct match match = {0};

@@ -49,7 +49,9 @@ static void make_color(struct color *color, struct span code, bool no_erase)
     if (code.size == 0)
         return;
     buffer_printf(&color->start, "\33[%.*sm%s", (int)code.size, code.data, no_erase ? "" : "\33[K");
-    color->end = span_of(no_erase ? "\33[m" : "\33[m\33[K");
+    buffer_append(&color->end, span_of(no_erase ? "\33[m" : "\33[m\33[K"));
+    padded_finish(&color->start);
+    padded_finish(&color->end);
 }
 
 const char *colors_from_environment(struct colors *colors, bool invert)

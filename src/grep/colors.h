@@ -1,7 +1,7 @@
 /* The colours of the output, as GREP_COLORS describes them. All zeros is no colour at all. */
 #pragma once
 
-#include "base/buffer.h"
+#include "grep/padded.h"
 
 enum color_use {
     COLOR_SELECTED_MATCH,
@@ -15,10 +15,10 @@ enum color_use {
     COLOR_USES
 };
 
-/* What goes before and after coloured text. Both are empty for the terminal's own colour. */
+/* What goes before and after coloured text. Both are padded, or empty for the terminal's own
+ * colour. */
 struct color {
-    struct buffer start;
-    struct span end;
+    struct buffer start, end;
 };
 
 struct colors {
@@ -29,9 +29,12 @@ struct colors {
 /* INVERT is -v. Returns the value of the deprecated GREP_COLOR if it had an effect, or NULL. */
 const char *colors_from_environment(struct colors *colors, bool invert);
 
-static inline void color_paint(struct buffer *output, const struct color *color, struct span text)
+static inline void color_start(struct buffer *output, const struct color *color)
 {
-    buffer_append(output, buffer_span(&color->start));
-    buffer_append(output, text);
-    buffer_append(output, color->end);
+    padded_append_buffer(output, &color->start);
+}
+
+static inline void color_end(struct buffer *output, const struct color *color)
+{
+    padded_append_buffer(output, &color->end);
 }

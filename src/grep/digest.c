@@ -100,15 +100,14 @@ static void copy_runs(struct digest *digest, struct span text)
     size_t size = 0;
     for (size_t i = 0; i < digest->runs.count; i++)
         size += digest->runs.items[i].size;
-    /* The searcher looks at these lines again, and may read past them as in any chunk. */
-    uint8_t *next = buffer_reserve(&digest->text, size + SEARCHER_PADDING);
+    uint8_t *next = buffer_reserve(&digest->text, size + PADDING);
     for (size_t i = 0; i < digest->runs.count; i++) {
         const struct run *run = &digest->runs.items[i];
         memcpy(next, text.data + run->offset, run->size);
         next += run->size;
     }
-    memset(next, 0, SEARCHER_PADDING);
     digest->text.size = size;
+    padded_finish(&digest->text);
 }
 
 static size_t count_selected(const struct settings *settings, const struct selection *selection)

@@ -13,7 +13,7 @@ struct run {
     bool selected;
 };
 
-/* Adjacent lines of a source, with their terminators. */
+/* Adjacent lines of a source, with their terminators. Those that get printed are padded. */
 struct passage {
     struct span text;
     uint64_t offset;

@@ -3,7 +3,7 @@ vkgrep_LDADD = $(ENGINE_LIBS)
 vkgrep_SOURCES = \
 	src/grep/body.c src/grep/body.h \
 	src/grep/colors.c src/grep/colors.h \
-	src/grep/decimal.h \
+	src/grep/decimal.c src/grep/decimal.h \
 	src/grep/digest.c src/grep/digest.h \
 	src/grep/format.c src/grep/format.h \
 	src/grep/interrupt.c src/grep/interrupt.h \
@@ -14,6 +14,7 @@ vkgrep_SOURCES = \
 	src/grep/operands.c src/grep/operands.h \
 	src/grep/option_table.c src/grep/option_table.h \
 	src/grep/output.c src/grep/output.h \
+	src/grep/padded.h \
 	src/grep/patterns.c src/grep/patterns.h \
 	src/grep/printer.c src/grep/printer.h \
 	src/grep/progress.c src/grep/progress.h \
@@ -36,7 +37,8 @@ dist_bashcompletion_DATA = completions/vkgrep
 dist_zshcompletion_DATA = completions/_vkgrep
 dist_fishcompletion_DATA = completions/vkgrep.fish
 
-check_PROGRAMS += tests/unit/ranking
+check_PROGRAMS += tests/unit/decimal tests/unit/ranking
+tests_unit_decimal_SOURCES = tests/unit/decimal.c src/grep/decimal.c
 tests_unit_ranking_SOURCES = tests/unit/ranking.c src/grep/ranking.c
 GREP_TESTS = \
 	tests/cli/grep-manual.sh \
@@ -44,7 +46,7 @@ GREP_TESTS = \
 	tests/cli/grep-questions.sh \
 	tests/cli/grep-random.sh \
 	tests/cli/grep-terminal.sh
-TESTS += tests/unit/ranking $(GREP_TESTS)
+TESTS += tests/unit/decimal tests/unit/ranking $(GREP_TESTS)
 THREADED_TESTS += tests/cli/grep-questions.sh tests/cli/grep-random.sh
 EXTRA_DIST += $(GREP_TESTS) tests/cli/manual.sh docs/logs.md
 

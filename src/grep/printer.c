@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { MATCH_BATCH = 4096 };
-
 static bool fail(struct printer *printer, const struct error *error)
 {
     if (!printer->digest->failure)
@@ -12,28 +10,13 @@ static bool fail(struct printer *printer, const struct error *error)
     return false;
 }
 
-bool printer_first_match(struct printer *printer, struct match *match)
+void printer_fetch_matches(struct printer *printer, bool first)
 {
     struct error error;
     printer->next_match = 0;
-    if (!searcher_spans(printer->searcher, printer->line, MATCH_BATCH, &printer->matches, &error))
-        return fail(printer, &error);
-    return printer_next_match(printer, match);
-}
-
-bool printer_next_match(struct printer *printer, struct match *match)
-{
-    if (printer->next_match == MATCH_BATCH) {
-        struct error error;
-        printer->next_match = 0;
-        if (!searcher_more_spans(printer->searcher, printer->line, MATCH_BATCH, &printer->matches,
-                                 &error))
-            return fail(printer, &error);
-    }
-    if (printer->stopped || printer->next_match == printer->matches.count)
-        return false;
-    *match = printer->matches.items[printer->next_match++];
-    return true;
+    if (!(first ? searcher_spans : searcher_more_spans)(printer->searcher, printer->line,
+                                                        MATCH_BATCH, &printer->matches, &error))
+        fail(printer, &error);
 }
 
 bool printer_leftmost_match(struct printer *printer, struct match *match)

@@ -7,6 +7,8 @@
 #include "grep/output.h"
 #include "grep/patterns.h"
 
+enum { MATCH_BATCH = 4096 };
+
 struct printer {
     const struct settings *settings;
     const struct patterns *patterns;
@@ -59,10 +61,26 @@ static inline bool printer_next_line(struct printer *printer, struct passage *pa
     return true;
 }
 
+/* Fetches the FIRST batch of matches in the line in hand, or the next. */
+void printer_fetch_matches(struct printer *printer, bool first);
+
 /* These two step through the non-empty matches of the line in hand, with bounded memory however
  * many there are. They return false after the last, or if the printer has stopped. */
-bool printer_first_match(struct printer *printer, struct match *match);
-bool printer_next_match(struct printer *printer, struct match *match);
+static inline bool printer_next_match(struct printer *printer, struct match *match)
+{
+    if (printer->next_match == MATCH_BATCH)
+        printer_fetch_matches(printer, false);
+    if (printer->stopped || printer->next_match == printer->matches.count)
+        return false;
+    *match = printer->matches.items[printer->next_match++];
+    return true;
+}
+
+static inline bool printer_first_match(struct printer *printer, struct match *match)
+{
+    printer_fetch_matches(printer, true);
+    return printer_next_match(printer, match);
+}
 
 /* Finds the leftmost match of the line in hand, even an empty one. */
 bool printer_leftmost_match(struct printer *printer, struct match *match);

@@ -31,6 +31,7 @@ static void carry_context(struct sequence *sequence, struct digest *digest)
     digest->carried = passage_last(sequence->recent, wanted < unprinted ? wanted : unprinted,
                                    settings_terminator(settings));
     buffer_append(&digest->carried_text, digest->carried.text);
+    padded_finish(&digest->carried_text);
     digest->carried.text = buffer_span(&digest->carried_text);
 }
 

@@ -16,19 +16,18 @@ void text_append_field(struct buffer *output, const struct settings *settings, s
 static inline void append_separator(struct buffer *output, const struct colors *colors,
                                     uint8_t separator)
 {
-    if (colors->enabled)
-        color_paint(output, &colors->of[COLOR_SEPARATOR], span_make(&separator, 1));
-    else
-        buffer_append_byte(output, separator);
+    color_start(output, &colors->of[COLOR_SEPARATOR]);
+    buffer_append_byte(output, separator);
+    color_end(output, &colors->of[COLOR_SEPARATOR]);
 }
 
 void text_append_name(struct buffer *output, const struct settings *settings, const char *name,
                       uint8_t after)
 {
     const struct color *color = &settings->colors.of[COLOR_FILE_NAME];
-    buffer_append(output, buffer_span(&color->start));
+    color_start(output, color);
     text_append_field(output, settings, span_of(name));
-    buffer_append(output, color->end);
+    color_end(output, color);
     if (settings->null_after_name || after == '\n')
         buffer_append_byte(output, settings->null_after_name ? '\0' : after);
     else
@@ -55,6 +54,7 @@ void text_prepare(struct printer *printer)
     for (size_t selected = 0; selected < COUNT_OF(printer->heads); selected++) {
         printer->heads[selected].size = 0;
         text_append_head(&printer->heads[selected], settings, source, separator_for(selected));
+        padded_finish(&printer->heads[selected]);
     }
     /* As wide as the largest number that the source could need. */
     bool sized = source->size != OFFSET_NONE && !source->decoded;
@@ -67,8 +67,10 @@ void text_print_separator(struct printer *printer)
     const struct settings *settings = printer->settings;
     if (!settings->group_separator)
         return;
-    color_paint(printer->bytes, &settings->colors.of[COLOR_SEPARATOR],
-                span_of(settings->group_separator));
+    const struct color *color = &settings->colors.of[COLOR_SEPARATOR];
+    color_start(printer->bytes, color);
+    buffer_append(printer->bytes, span_of(settings->group_separator));
+    color_end(printer->bytes, color);
     buffer_append_byte(printer->bytes, '\n');
 }
 
@@ -77,12 +79,12 @@ static inline void print_number(struct printer *printer, uint64_t number, enum c
 {
     struct buffer *bytes = printer->bytes;
     const struct colors *colors = &printer->settings->colors;
-    buffer_append(bytes, buffer_span(&colors->of[use].start));
+    color_start(bytes, &colors->of[use]);
     if (printer->number_width)
         for (size_t size = decimal_size(number); size < printer->number_width; size++)
             buffer_append_byte(bytes, ' ');
     decimal_append(bytes, number);
-    buffer_append(bytes, colors->of[use].end);
+    color_end(bytes, &colors->of[use]);
     append_separator(bytes, colors, separator);
 }
 
@@ -109,7 +111,7 @@ static inline bool print_head(struct printer *printer, const struct printed_line
     }
     size_t start = printer->bytes->size;
     uint8_t separator = separator_for(line->selected);
-    buffer_append(printer->bytes, buffer_span(&printer->heads[line->selected]));
+    padded_append_buffer(printer->bytes, &printer->heads[line->selected]);
     if (settings->line_numbers)
         print_number(printer, line->number, COLOR_LINE_NUMBER, separator);
     if (settings->columns && match)
@@ -171,19 +173,60 @@ static void print_line(struct printer *printer, const struct printed_line *line)
     printer_mind_limit(printer);
 }
 
-/* Whether lines go out just as they came in. */
-static bool is_verbatim(const struct printer *printer, struct span text)
+/* Whether a line's only fields are its name and number, and its text goes out as it came in. */
+static bool is_plain(const struct settings *settings, struct span text)
+{
+    return !settings->byte_offsets && !settings->columns && !settings->show_pattern &&
+           !settings->initial_tab && !settings->colors.enabled && !settings->escape &&
+           !settings->excerpt_size &&
+           !(settings->withhold_ill_formed && bytes_first_ill_formed(text) < text.size);
+}
+
+static inline void print_plain_head(struct printer *printer, const struct printed_line *line)
+{
+    padded_append_buffer(printer->bytes, &printer->heads[line->selected]);
+    if (printer->settings->line_numbers) {
+        decimal_append(printer->bytes, line->number);
+        buffer_append_byte(printer->bytes, separator_for(line->selected));
+    }
+}
+
+static void print_plain_matches(struct printer *printer, const struct printed_line *line)
+{
+    struct match match;
+    for (bool found = printer_first_match(printer, &match); found;
+         found = printer_next_match(printer, &match)) {
+        print_plain_head(printer, line);
+        padded_append(printer->bytes, span_slice(line->text, match.start, match.end));
+        buffer_append_byte(printer->bytes, settings_terminator(printer->settings));
+        printer_mind_limit(printer);
+    }
+}
+
+/* Most dense output is plain, and so spared the questions that print_line asks of each line. */
+static void print_plain(struct printer *printer, struct passage passage)
 {
     const struct settings *settings = printer->settings;
-    return !settings->line_numbers && !printer->heads[0].size && !settings->byte_offsets &&
-           !settings->only_matching && !settings->show_pattern && body_is_verbatim(settings) &&
-           !(settings->withhold_ill_formed && bytes_first_ill_formed(text) < text.size);
+    struct printed_line line;
+    if (settings->only_matching) {
+        if (settings_line_can_match(settings, passage.selected))
+            while (printer_next_line(printer, &passage, &line))
+                print_plain_matches(printer, &line);
+    } else if (settings->line_numbers || printer->heads[0].size) {
+        while (printer_next_line(printer, &passage, &line)) {
+            print_plain_head(printer, &line);
+            buffer_append(printer->bytes, span_make(line.text.data, line.text.size + 1));
+            printer_mind_limit(printer);
+        }
+    } else {
+        buffer_append(printer->bytes, passage.text);
+    }
 }
 
 void text_print_passage(struct printer *printer, struct passage passage)
 {
-    if (passage.count && is_verbatim(printer, passage.text)) {
-        buffer_append(printer->bytes, passage.text);
+    if (passage.count && is_plain(printer->settings, passage.text)) {
+        print_plain(printer, passage);
         return;
     }
     for (struct printed_line line; printer_next_line(printer, &passage, &line);)
