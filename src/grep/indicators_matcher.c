@@ -254,27 +254,33 @@ static void find_ipv6(struct scratch *scratch)
 {
     enum { GROUP_LONGEST = 4, COLONS_FEWEST = 6 };
     struct span line = scratch->line;
-    bool only_mapped = scratch->indicators->ipv6_lengths.size == 0;
     for (size_t colon = 0, end = 0; (colon = find_byte(line, end, ':')) < line.size;) {
         size_t colons = 0;
         bool shortened = false;
-        bool mapped = false;
         for (end = colon; end < line.size; end++) {
             if (line.data[end] == ':') {
                 colons++;
                 shortened |= byte_at(line, end + 1) == ':';
-                mapped |= (byte_at(line, end - 1) | 0x20) == 'f';
             } else if (!ascii_is_hexadecimal(line.data[end]) && line.data[end] != '.') {
                 break;
             }
         }
-        if ((!shortened && colons < COLONS_FEWEST) || (only_mapped && !mapped))
+        if (!shortened && colons < COLONS_FEWEST)
             continue;
         size_t start = colon;
         while (colon - start < GROUP_LONGEST && ascii_is_hexadecimal(byte_at(line, start - 1)))
             start--;
         find_ipv6_in(scratch, (struct match){start, end}, colon);
     }
+}
+
+/* Wherever its group of `ffff` lies, it covers one of the pairs that this steps on. */
+static bool may_hold_mapped_ipv4(struct span line)
+{
+    for (size_t at = 2; at + 1 < line.size; at += 3)
+        if ((line.data[at] | 0x20) == 'f' && (line.data[at + 1] | 0x20) == 'f')
+            return true;
+    return false;
 }
 
 /* Scripts from U+2000 on are mostly written with no space before a name, so they end one. */
@@ -372,7 +378,8 @@ static void find_hits(struct scratch *scratch, struct line_text line)
         find_hashes(scratch);
     if (indicators->ipv4_lengths)
         find_ipv4(scratch);
-    if (indicators->ipv4_lengths || indicators->ipv6_lengths.size)
+    if (indicators->ipv6_lengths.size ||
+        (indicators->ipv4_lengths && may_hold_mapped_ipv4(line.bytes)))
         find_ipv6(scratch);
     if (indicators->has_domains)
         find_domains(scratch);

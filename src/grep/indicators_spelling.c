@@ -101,6 +101,23 @@ size_t spelling_default_port(struct span text, size_t at)
     return ascii_is_digit(byte_at(text, at + size)) ? 0 : size;
 }
 
+static bool follows_spelled_byte(struct span text, size_t at)
+{
+    /* The last two are how syslog writes a control character, and mail its `=`. */
+    static const struct {
+        const char *shape;
+        size_t size;
+    } escapes[] = {{"^[", 2},      {"%HH", 3},   {"%25HH", 5}, {"\\xHH", 4},
+                   {"\\uHHHH", 6}, {"\\OOO", 4}, {"#0OO", 4},  {"=3D", 3}};
+    if (byte_at(text, at - 2) == '\\' && is_one_of(text.data[at - 1], "0abefnrtv"))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(escapes); i++)
+        if (byte_at(text, at - escapes[i].size) == escapes[i].shape[0] &&
+            has_shape(text, at - escapes[i].size, escapes[i].shape))
+            return true;
+    return false;
+}
+
 static bool follows_colour(struct span text, size_t at)
 {
     enum { PARAMETERS_LONGEST = 40 };
@@ -109,24 +126,13 @@ static bool follows_colour(struct span text, size_t at)
     size_t start = at - 1;
     while (at - start < PARAMETERS_LONGEST && is_one_of(byte_at(text, start - 1), "0123456789;"))
         start--;
-    return byte_at(text, start - 1) == '[';
+    return byte_at(text, start - 1) == '[' &&
+           (byte_at(text, start - 2) == '\033' || follows_spelled_byte(text, start - 1));
 }
 
 bool spelling_follows_escape(struct span text, size_t at)
 {
-    /* The last two are how syslog writes a control character, and mail its `=`. */
-    static const struct {
-        const char *shape;
-        size_t size;
-    } escapes[] = {{"%HH", 3},   {"%25HH", 5}, {"\\xHH", 4}, {"\\uHHHH", 6},
-                   {"\\OOO", 4}, {"#0OO", 4},  {"=3D", 3}};
-    if (byte_at(text, at - 2) == '\\' && is_one_of(text.data[at - 1], "0abfnrtv"))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(escapes); i++)
-        if (byte_at(text, at - escapes[i].size) == escapes[i].shape[0] &&
-            has_shape(text, at - escapes[i].size, escapes[i].shape))
-            return true;
-    return follows_colour(text, at);
+    return follows_spelled_byte(text, at) || follows_colour(text, at);
 }
 
 bool spelling_has_text(struct span text, size_t at, struct span lower)

@@ -34,6 +34,7 @@ static const char *const cases[][2] = {
     {"evil.test", "%2F«evil.test»\\n«evil.test» “«evil.test»” \033[31m«evil.test»%2F"},
     {"evil.test", "«evil.test».443 > host_«evil.test»_1 --«evil.test»-- evil.test.4.org"},
     {"*.evil.test.#note", "www.«evil.test»"},
+    {"evil.test", "[mevil.test] \\u001b[0m«evil.test» ^[[1;31m«evil.test»"},
     {"_a.b_c.test", "«_a.b_c.test» b_c.test"},
     {"t.co\nbücher.test", "«t.co» t.com «bücher.test» übücher.test"},
 
