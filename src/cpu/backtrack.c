@@ -314,10 +314,10 @@ static enum verdict match_perl_span(struct scratch *scratch, struct line_text li
     return verdict;
 }
 
-enum verdict backtrack_capture(void *self, struct line_text line, struct match whole,
+enum verdict backtrack_capture(void *opened, struct line_text line, struct match whole,
                                uint32_t number, struct match *group, struct error *error)
 {
-    struct scratch *scratch = self;
+    struct scratch *scratch = opened;
     if (scratch->backtracker->perl) {
         enum verdict verdict = match_perl_span(scratch, line, whole, error);
         return verdict == VERDICT_YES && !read_group(scratch, number, group) ? VERDICT_NO : verdict;

@@ -117,49 +117,64 @@ static bool writes_utf8(const struct writer *writer)
     return writer->options->alphabet.utf8 && writer->style == SOURCE_GENERAL;
 }
 
+static uint32_t code_point_of(uint32_t symbol)
+{
+    return symbol > UTF8_LAST ? symbol - SYMBOL_ILL_FORMED + PERL_ILL_FORMED : symbol;
+}
+
 static void write_symbol(struct writer *writer, uint32_t symbol)
 {
     if (symbol >= 0x80 && writer->options->alphabet.utf8 && writer->style == SOURCE_PLAIN)
         write_text(writer, "[^\\s\\S]");
     else
-        buffer_printf(writer->source, "\\x{%x}",
-                      symbol > UTF8_LAST ? symbol - SYMBOL_ILL_FORMED + PERL_ILL_FORMED : symbol);
+        buffer_printf(writer->source, "\\x{%x}", code_point_of(symbol));
 }
 
-/* Writes a class of the members that are single bytes, and of the ranges in MORE. */
-static void write_class(struct writer *writer, const struct set *set, const char *more)
+/* Writes the members from FIRST to LAST as ranges. UNIFORM says that one answers for all. */
+static void write_members(struct writer *writer, const struct set *set, uint32_t first,
+                          uint32_t last, bool uniform)
 {
-    const struct alphabet *alphabet = &writer->options->alphabet;
-    uint32_t count = alphabet->utf8 ? 0x80 : 0x100;
+    for (uint32_t symbol = first; symbol <= last; symbol++) {
+        uint32_t start = symbol;
+        while (symbol <= last && set_contains(set, &writer->options->alphabet, symbol))
+            symbol = uniform ? last + 1 : symbol + 1;
+        if (symbol > start)
+            buffer_printf(writer->source, "\\x{%x}-\\x{%x}", code_point_of(start),
+                          code_point_of(symbol - 1));
+        if (uniform)
+            return;
+    }
+}
+
+/* Writes a class of the members that are single bytes, and of those that REACH adds. */
+static void write_class(struct writer *writer, const struct set *set, enum set_reach reach)
+{
+    static const struct symbol_range beyond_ascii[] = {
+        {0x80, 0xD7FF}, {0xE000, UTF8_LAST}, {SYMBOL_ILL_FORMED + 0x80, SYMBOL_ILL_FORMED + 0xFF}};
     write_text(writer, "[");
     size_t start = writer->source->size;
-    for (uint32_t symbol = 0; symbol < count; symbol++) {
-        uint32_t first = symbol;
-        while (symbol < count && set_contains(set, alphabet, symbol))
-            symbol++;
-        if (symbol > first)
-            buffer_printf(writer->source, "\\x%02x-\\x%02x", first, symbol - 1);
-    }
-    write_text(writer, more);
+    write_members(writer, set, 0, writer->options->alphabet.utf8 ? 0x7F : 0xFF, false);
+    for (size_t i = 0; reach != SET_ASCII_ONLY && i < COUNT_OF(beyond_ascii); i++)
+        write_members(writer, set, beyond_ascii[i].first, beyond_ascii[i].last,
+                      reach == SET_UNIFORM);
     write_text(writer, writer->source->size > start ? "]" : "^\\s\\S]");
 }
 
-static void write_set(struct writer *writer, uint32_t index)
+/* Listing the members of `\w` takes a sweep of Unicode, so a callout asks about them instead. But
+ * PCRE2 copies a group for each of its COPIES, and has room for only so many. */
+static void write_set(struct writer *writer, uint32_t index, uint32_t copies)
 {
+    enum { CALLOUT_COPIES_MOST = 64 };
     const struct alphabet *alphabet = &writer->options->alphabet;
     const struct set *set = writer->tree->sets.items[index];
     enum set_reach reach = writes_utf8(writer) ? set_reach(set, alphabet) : SET_ASCII_ONLY;
     if (guards_cr(writer) && !set_contains(set, alphabet, SYMBOL_FINAL_CR))
         write_text(writer, NOT_AT_FINAL_CR);
-    if (reach == SET_ASCII_ONLY) {
-        write_class(writer, set, "");
-    } else if (reach == SET_UNIFORM && set_contains(set, alphabet, 0x80)) {
-        bool ill_formed = set_contains(set, alphabet, SYMBOL_ILL_FORMED + 0x80);
-        write_class(writer, set,
-                    ill_formed ? "\\x80-\\x{10ffff}" : "\\x80-\\x{d7ff}\\x{e000}-\\x{10ffff}");
+    if (reach != SET_SELECTIVE || copies > CALLOUT_COPIES_MOST) {
+        write_class(writer, set, reach);
     } else {
         write_text(writer, "(?:");
-        write_class(writer, set, "");
+        write_class(writer, set, SET_ASCII_ONLY);
         buffer_printf(writer->source, "|[^\\x00-\\x7f](?C'%u'))", index);
     }
 }
@@ -205,18 +220,13 @@ static void write_group(struct writer *writer, const char *opening, const struct
     write_text(writer, ")");
 }
 
-/* PCRE2 repeats a bare class with no stack, and a group with a frame for each turn. */
-static bool is_bare_class(const struct writer *writer, const struct node *node)
-{
-    if (node->kind != NODE_SET || writer->style == SOURCE_PLAIN)
-        return node->kind == NODE_SET || node->kind == NODE_SYMBOL;
-    return !writer->names_cr;
-}
-
 static void write_repeat(struct writer *writer, const struct node *node)
 {
     const struct node *child = &writer->tree->nodes.items[node->child];
-    if (child->kind == NODE_GROUP || is_bare_class(writer, child))
+    /* PCRE2 repeats a bare class with no stack, and a group with a frame for each turn. */
+    if (child->kind == NODE_SET && !guards_cr(writer))
+        write_set(writer, child->value, node->most == REPEAT_UNBOUNDED ? node->value : node->most);
+    else if (child->kind == NODE_GROUP || child->kind == NODE_SYMBOL)
         write_children(writer, node);
     else
         write_group(writer, "(?:", node);
@@ -234,7 +244,7 @@ static void write_node(struct writer *writer, uint32_t index)
         write_symbol(writer, node->value);
         break;
     case NODE_SET:
-        write_set(writer, node->value);
+        write_set(writer, node->value, 1);
         break;
     case NODE_ASSERTION:
         write_assertion(writer, (enum assertion)node->value);

@@ -99,6 +99,7 @@ static char *mark_with_matcher(struct opened *opened, struct line_text line, uin
 static const char *const captures[][3] = {
     {"E", "user=(\\w+)", "user=«ann» \xFF user=«élodie»\r"},
     {"E", "(a|ab)(c|bcd)?", "«a»bcd «ab»"},
+    {"E", "=(\\w{1,2000})", "=«élan»\xE9 =«a»—"},
     {"E", "(a)|b", "b«a»"},
     {"E", "^(.)|\\<x", "«é»aaaaaaaaaaaa x"},
     {"P", "(\\w)=\\K\\d", "«a»=1 «b»=2"},
