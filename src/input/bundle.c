@@ -12,7 +12,9 @@
 /* No filter is among these: libarchive's own let corrupt and cut streams pass. */
 #define FOR_EACH_FUNCTION(X)                                                                       \
     X(archive_entry_filetype)                                                                      \
+    X(archive_entry_free)                                                                          \
     X(archive_entry_is_data_encrypted)                                                             \
+    X(archive_entry_new2)                                                                          \
     X(archive_entry_pathname)                                                                      \
     X(archive_errno)                                                                               \
     X(archive_error_string)                                                                        \
@@ -22,9 +24,11 @@
     X(archive_read_free)                                                                           \
     X(archive_read_header_position)                                                                \
     X(archive_read_new)                                                                            \
-    X(archive_read_next_header)                                                                    \
-    X(archive_read_open)                                                                           \
+    X(archive_read_next_header2)                                                                   \
+    X(archive_read_open1)                                                                          \
+    X(archive_read_set_callback_data)                                                              \
     X(archive_read_set_options)                                                                    \
+    X(archive_read_set_read_callback)                                                              \
     X(archive_read_support_format_tar)                                                             \
     X(archive_read_support_format_zip_streamable)
 
@@ -40,6 +44,7 @@ enum { ZIP_END_SIZE = 22, ZIP_END_COUNT_OFFSET = 10, ZIP_COUNT_UNKNOWN = 0xFFFF 
 struct bundle {
     struct library library;
     struct archive *archive;
+    struct archive_entry *entry;
     struct stream *stream;
     locale_t utf8; /* may be 0 */
     bool broken;   /* libarchive cannot go on */
@@ -86,7 +91,8 @@ static la_ssize_t supply_block(struct archive *archive, void *bundle, const void
 /* Explains the call that returned STATUS. If the stream failed, that is the cause. */
 static enum chunk_problem explain(struct bundle *bundle, int status, struct error *error)
 {
-    if (bundle->library.archive_errno(bundle->archive) == ENOMEM)
+    /* libarchive does not always pass on why an allocation of its own, or zlib's, failed. */
+    if (errno == ENOMEM || bundle->library.archive_errno(bundle->archive) == ENOMEM)
         memory_exhausted();
     bundle->broken |= status == ARCHIVE_FATAL;
     if (bundle->broken && bundle->stream->state == STREAM_FAILED) {
@@ -122,19 +128,26 @@ struct bundle *bundle_open(struct stream *stream)
     }
     bundle->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     struct archive *archive = bundle->archive = library->archive_read_new();
-    if (!archive || library->archive_read_support_format_tar(archive) != ARCHIVE_OK ||
+    bundle->entry = library->archive_entry_new2(archive);
+    /* The shorter ways to open an archive and to get an entry do not check their allocations. */
+    if (!archive || !bundle->entry ||
+        library->archive_read_set_read_callback(archive, supply_block) != ARCHIVE_OK ||
+        library->archive_read_set_callback_data(archive, bundle) != ARCHIVE_OK ||
+        library->archive_read_support_format_tar(archive) != ARCHIVE_OK ||
         library->archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK ||
         library->archive_read_set_options(archive, "tar:read_concatenated_archives") != ARCHIVE_OK)
         memory_exhausted();
-    if (library->archive_read_open(archive, bundle, NULL, supply_block, NULL) != ARCHIVE_OK)
+    if (library->archive_read_open1(archive) != ARCHIVE_OK)
         note_failure(bundle, ARCHIVE_FATAL);
     return bundle;
 }
 
 void bundle_close(struct bundle *bundle)
 {
-    if (bundle->archive)
+    if (bundle->archive) {
+        bundle->library.archive_entry_free(bundle->entry);
         bundle->library.archive_read_free(bundle->archive);
+    }
     if (bundle->utf8)
         freelocale(bundle->utf8);
     free(bundle);
@@ -194,10 +207,10 @@ static void release_member(struct stream *stream)
         note_failure(member->bundle, member->status);
 }
 
-static struct stream *open_member(struct bundle *bundle, struct archive_entry *entry)
+static struct stream *open_member(struct bundle *bundle)
 {
     static const struct stream_kind kind = {pull_member, release_member, false};
-    if (bundle->library.archive_entry_is_data_encrypted(entry))
+    if (bundle->library.archive_entry_is_data_encrypted(bundle->entry))
         return stream_open_empty(NULL, CHUNK_DAMAGED, "cannot unpack: it is encrypted");
     struct member *member = stream_create(sizeof *member, &kind, NULL);
     member->bundle = bundle;
@@ -205,12 +218,12 @@ static struct stream *open_member(struct bundle *bundle, struct archive_entry *e
 }
 
 /* libarchive converts names to the thread's locale, and loses those that it cannot hold. */
-static int read_header(struct bundle *bundle, struct archive_entry **entry, const char **name)
+static int read_header(struct bundle *bundle, const char **name)
 {
     locale_t previous = uselocale(bundle->utf8);
-    int status = bundle->library.archive_read_next_header(bundle->archive, entry);
+    int status = bundle->library.archive_read_next_header2(bundle->archive, bundle->entry);
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
-        *name = bundle->library.archive_entry_pathname(*entry);
+        *name = bundle->library.archive_entry_pathname(bundle->entry);
         *name = *name ? *name : "?";
         bundle->entry_count++;
         status = ARCHIVE_OK;
@@ -232,15 +245,14 @@ static bool lacks_end_mark(const struct bundle *bundle)
 struct stream *bundle_next(struct bundle *bundle, const char **name)
 {
     while (!bundle->broken) {
-        struct archive_entry *entry = NULL;
-        int status = read_header(bundle, &entry, name);
+        int status = read_header(bundle, name);
         if (status == ARCHIVE_EOF && !lacks_end_mark(bundle))
             break;
         /* After a damaged tar header, libarchive looks for the next sound one. */
         if (status != ARCHIVE_OK)
             note_failure(bundle, status == ARCHIVE_RETRY ? status : ARCHIVE_FATAL);
-        else if (bundle->library.archive_entry_filetype(entry) == AE_IFREG)
-            return open_member(bundle, entry);
+        else if (bundle->library.archive_entry_filetype(bundle->entry) == AE_IFREG)
+            return open_member(bundle);
     }
     return NULL;
 }
