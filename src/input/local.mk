@@ -34,3 +34,15 @@ EXTRA_DIST += patterns/types.txt tests/cli/gitignore.sh tests/cli/path_filters.s
 check_PROGRAMS += tests/unit/walk
 TESTS += tests/unit/walk tests/cli/gitignore.sh tests/cli/path_filters.sh
 THREADED_TESTS += tests/unit/walk
+
+reader_cli_tests = tests/cli/archives.sh tests/cli/host-faults.sh tests/cli/input-formats.sh \
+	tests/cli/live-pipes.sh
+TESTS += $(reader_cli_tests)
+EXTRA_DIST += $(reader_cli_tests)
+
+# A library to preload. It is built without sanitizers, whose own start-up it precedes.
+check_PROGRAMS += tests/faults/shim.so
+tests_faults_shim_so_SOURCES = tests/faults/shim.c
+tests_faults_shim_so_CFLAGS = -std=c11 -fPIC $(WARNINGS)
+tests_faults_shim_so_LDFLAGS = -shared
+tests_faults_shim_so_LDADD =

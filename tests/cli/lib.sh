@@ -42,3 +42,9 @@ expect() {
 said() {
     if [[ $errors == *"$1"* ]]; then ((++passed)); else same 'standard error' "$1" "$errors"; fi
 }
+
+# Prints the back ends to test. A machine with no device has only one, unless CI says otherwise.
+backends() {
+    echo cpu
+    if [[ ${VKGREP_REQUIRE_GPU-} ]] || vkgrep --backend=gpu -q x <<<x 2>/dev/null; then echo gpu; fi
+}
