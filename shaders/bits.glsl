@@ -28,7 +28,7 @@ uint count_bits(uvec4 bits)
     return uint(counts.x + counts.y + counts.z + counts.w);
 }
 
-/* BITS is not empty in these two. */
+/* These two mean nothing if BITS is empty. */
 uint first_bit(uvec4 bits)
 {
     ivec4 found = findLSB(bits) + ivec4(0, 32, 64, 96);

@@ -1,22 +1,25 @@
 /* Settles undecided lines against globs, by star backtracking. The twin of src/cpu/glob.c.
  *
- * The table binding holds the program. An invocation owns the lines that end in its slice. What it
- * cannot judge, or has no steps left for, stays undecided. */
+ * The table binding holds the program. A workgroup gathers its undecided lines on the stack, and
+ * its invocations share out the places in each where a match could start. What they cannot judge,
+ * or have no steps left for, stays undecided. */
 #version 450
 
 #include "batch.glsl"
 #include "glob_layout.h"
 
 #include "slice.glsl"
+#include "stack.glsl"
 #include "text.glsl"
 
 /* A batch waits for its slowest invocation, so a longer line is better left to the CPU. */
-const uint LONGEST_LINE = 512;
+const uint LONGEST_LINE = 1024;
 
 const uint NO = 0, YES = 1, UNKNOWN = 2, RUNNING = 3;
 const uint NO_STAR = 0; /* that step is always a GLOB_BEGIN */
 
 uint line_from, line_end;
+uint share_from, share_to; /* the starts to try */
 uint step_index, at;
 uint star, star_end; /* the last star's step, and the end of what it has taken */
 uint next_glob;
@@ -69,8 +72,12 @@ void backtrack()
     star_end += read_symbol(star_end, symbol);
     at = star_end;
     step_index = star + 1;
-    if (takes(table[star], symbol) != YES)
+    if (table[star] == GLOB_SKIP) {
+        if (at >= share_to)
+            give_up_glob(false);
+    } else if (takes(table[star], symbol) != YES) {
         give_up_glob(symbol != GLOB_FINAL_CR);
+    }
 }
 
 uint take_step()
@@ -85,9 +92,9 @@ uint take_step()
         star = NO_STAR;
         return RUNNING;
     }
-    if (kind == GLOB_STAR) {
+    if (kind == GLOB_STAR || kind == GLOB_SKIP) {
         star = step_index - 1;
-        star_end = at;
+        star_end = at = kind == GLOB_SKIP ? share_from : at;
         return RUNNING;
     }
     uint symbol = 0, size = at < line_end ? read_symbol(at, symbol) : 0;
@@ -102,28 +109,64 @@ uint take_step()
     return RUNNING;
 }
 
+uint steps_left = WORK_BOUND;
+
+/* Tries share number SHARE of the SHARES into which the line's starts fall. */
+uint try_share(uint share, uint shares)
+{
+    uint starts = line_end + 1 - line_from;
+    if (starts > LONGEST_LINE)
+        return UNKNOWN;
+    share_from = line_from + starts * share / shares;
+    share_to = line_from + starts * (share + 1) / shares;
+    while (batch.utf8 != 0 && inside_character(share_from, line_from))
+        share_from++;
+    step_index = 0;
+    doubtful = false;
+    uint answer = share_from < share_to ? RUNNING : NO;
+    for (; answer == RUNNING && steps_left > 0; steps_left--)
+        answer = take_step();
+    return answer == RUNNING ? UNKNOWN : answer;
+}
+
+/* For each invocation, a bit for every answer that the shares of its line gave. */
+shared uint answers[GROUP_SIZE];
+
+/* Judges one line of each invocation that has any PENDING. Returns false if none has. */
+bool judge_round(inout uvec4 pending)
+{
+    uint own = gl_LocalInvocationIndex, bit = first_bit(pending);
+    stack_clear();
+    answers[own] = 0;
+    /* The stack holds more entries than there are invocations. */
+    if (any_bit(pending))
+        stack_push(uvec4(line_start(bit), slice.block + bit, own, 0));
+    barrier(); /* all pushes are done */
+    uint count = uint(stack_length), shares = GROUP_SIZE / max(count, 1);
+    if (own < count * shares) {
+        uvec4 line = stack_entries[own / shares];
+        line_from = line.x;
+        line_end = line.y;
+        atomicOr(answers[line.z], 1 << try_share(own % shares, shares));
+    }
+    barrier(); /* the answers are complete, and the stack may be cleared again */
+    if (any_bit(pending)) {
+        bool matches = (answers[own] & 1 << YES) != 0;
+        pending &= ~one_bit(bit);
+        if (matches)
+            selected |= one_bit(bit);
+        if (matches || answers[own] == 1 << NO)
+            undecided &= ~one_bit(bit);
+    }
+    return count > 0;
+}
+
 void main()
 {
     find_slice();
     load_verdicts();
-
     uvec4 pending = undecided;
-    uint bit = 0, answer = NO;
-    for (uint steps = 0; steps < WORK_BOUND && any_bit(pending); steps++) {
-        if (answer != RUNNING) {
-            bit = first_bit(pending);
-            line_from = line_start(bit);
-            line_end = slice.block + bit;
-            step_index = 0;
-            doubtful = false;
-        }
-        answer = line_end - line_from <= LONGEST_LINE ? take_step() : UNKNOWN;
-        if (answer != RUNNING)
-            pending &= ~one_bit(bit);
-        if (answer == YES || answer == NO)
-            undecided &= ~one_bit(bit);
-        if (answer == YES)
-            selected |= one_bit(bit);
-    }
+    while (judge_round(pending))
+        continue;
     store_verdicts(0);
 }

@@ -12,8 +12,9 @@
 #define GLOB_SYMBOL 1U /* takes the symbol that the operand is */
 #define GLOB_SET 2U    /* takes a member of the set at the operand's index */
 #define GLOB_STAR 3U   /* takes any number of them */
-#define GLOB_ACCEPT 4U /* a match; if the operand is 1, only at the line's end */
-#define GLOB_STOP 5U
+#define GLOB_SKIP 4U   /* first in a glob that may match anywhere: a star that takes every symbol */
+#define GLOB_ACCEPT 5U /* a match; if the operand is 1, only at the line's end */
+#define GLOB_STOP 6U
 
 /* As in src/pattern/alphabet.h. */
 #define GLOB_ILL_FORMED 0x110000U

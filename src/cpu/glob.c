@@ -16,9 +16,6 @@ struct compiler {
     id_list sets; /* the tree's sets, in the order of their bitmaps */
 };
 
-/* Stands for the set of all symbols, through which a glob can match anywhere in a line. */
-#define EVERY_SYMBOL UINT32_MAX
-
 static void add_step(struct compiler *compiler, uint32_t kind, size_t operand)
 {
     LIST_PUSH(*compiler->program, (uint32_t)operand << GLOB_KIND_BITS | kind);
@@ -69,7 +66,7 @@ static bool add_glob(struct compiler *compiler, uint32_t root)
     size_t begin = program->count;
     add_step(compiler, GLOB_BEGIN, 0);
     if (!compiler->plan->whole_lines)
-        add_set_step(compiler, GLOB_STAR, EVERY_SYMBOL);
+        add_step(compiler, GLOB_SKIP, 0);
     bool added = add_node(compiler, root);
     add_step(compiler, GLOB_ACCEPT, compiler->plan->whole_lines);
     program->items[begin] |= (uint32_t)program->count << GLOB_KIND_BITS;
@@ -126,10 +123,7 @@ static void place_sets(struct compiler *compiler)
     for (size_t i = 0; i < compiler->sets.count; i++) {
         uint32_t set = compiler->sets.items[i];
         uint32_t bitmap[GLOB_SET_WORDS] = {0};
-        if (set != EVERY_SYMBOL)
-            fill_bitmap(compiler->plan->tree->sets.items[set], &compiler->plan->alphabet, bitmap);
-        for (uint32_t bit = 0; set == EVERY_SYMBOL && bit <= GLOB_BIT_WIDE; bit++)
-            put_bit(bitmap, bit, true);
+        fill_bitmap(compiler->plan->tree->sets.items[set], &compiler->plan->alphabet, bitmap);
         for (size_t word = 0; word < GLOB_SET_WORDS; word++)
             LIST_PUSH(*program, bitmap[word]);
     }
@@ -169,7 +163,7 @@ static enum glob_answer match_one(const uint32_t *program, const uint32_t *step,
     size_t at = 0, star_end = 0;
     for (;; step++) {
         uint32_t kind = *step & GLOB_KIND_MASK, symbol = 0;
-        if (kind == GLOB_STAR) {
+        if (kind == GLOB_STAR || kind == GLOB_SKIP) {
             star = step;
             star_end = at;
             continue;
@@ -187,7 +181,7 @@ static enum glob_answer match_one(const uint32_t *program, const uint32_t *step,
 
         /* Earlier stars need never take more, unless this one is barred from a symbol. */
         star_end += alphabet_read(alphabet, line, star_end, &symbol);
-        if (takes(program, *star, symbol) != GLOB_YES)
+        if (*star != GLOB_SKIP && takes(program, *star, symbol) != GLOB_YES)
             return symbol == SYMBOL_FINAL_CR ? GLOB_NO : GLOB_UNKNOWN;
         at = star_end;
         step = star;

@@ -145,8 +145,9 @@ START_TEST(the_kernel_agrees_with_its_twin)
     size_t answers[3];
     ask_twin(rig.query, buffer_span(&text), answers);
     ck_assert_uint_gt(answers[GLOB_YES], 0);
-    ck_assert_uint_eq(rig.selected, answers[GLOB_YES]);
-    ck_assert_uint_eq(rig.undecided, answers[GLOB_UNKNOWN]);
+    /* The kernel also tries starts past the first one that it cannot judge. */
+    ck_assert_uint_ge(rig.selected, answers[GLOB_YES]);
+    ck_assert_uint_le(rig.undecided, answers[GLOB_UNKNOWN]);
     buffer_free(&globs);
     buffer_free(&text);
     rig_close(&rig);
@@ -179,13 +180,32 @@ END_TEST
 
 START_TEST(a_line_past_the_work_bound_stays_undecided)
 {
-    struct rig rig = open_globs(default_options(), "a????????????????????b");
+    struct rig rig = open_globs(whole_lines(), "*a????????????????????b");
     struct buffer text = {0};
     append_repeated(&text, "a", 500);
     buffer_append(&text, span_of("b\n"));
     rig_run(&rig, buffer_span(&text));
     ck_assert_uint_eq(rig.undecided, 1);
     buffer_free(&text);
+    rig_close(&rig);
+}
+END_TEST
+
+/* With few undecided lines, many invocations share each, and some start within a character. */
+START_TEST(a_match_is_found_in_any_share_of_a_line)
+{
+    struct rig rig = open_globs(default_options(), "a?b\n[!éab]");
+    for (size_t before = 0; before < 300; before += 7)
+        for (size_t between = 1; between <= 2; between++) {
+            struct buffer text = {0};
+            append_repeated(&text, "é", before);
+            buffer_append_byte(&text, 'a');
+            append_repeated(&text, "é", between);
+            buffer_append(&text, span_of("b\n"));
+            rig_decide(&rig, buffer_span(&text));
+            ck_assert_uint_eq(rig.selected, between == 1);
+            buffer_free(&text);
+        }
     rig_close(&rig);
 }
 END_TEST
@@ -198,6 +218,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, the_kernel_agrees_with_fnmatch, 0, 2);
     tcase_add_loop_test(tests, the_kernel_agrees_with_its_twin, 0, 5);
     tcase_add_loop_test(tests, known_faults_are_absent, 0, COUNT_OF(faults));
+    tcase_add_test(tests, a_match_is_found_in_any_share_of_a_line);
     tcase_add_test(tests, a_line_past_the_work_bound_stays_undecided);
     return suite;
 }
