@@ -26,6 +26,7 @@ uint advance(uint state, uint at)
 uint guess_entry_state()
 {
     uint at = slice.from - min(slice.from - slice.segment_start, WARM_UP);
+    /* Within a line, any state will do as a guess: this is the one after a space. */
     uint state = at == slice.segment_start ? first_state() : start_after(0x20);
     for (; at < slice.from; at++)
         state = byte_at(at) == batch.terminator ? first_state() : advance(state, at);

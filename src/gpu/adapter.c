@@ -53,6 +53,11 @@ static struct adapter *enumerate(VkInstance instance, uint32_t *count, struct er
     VkPhysicalDevice handles[MOST_ADAPTERS];
     *count = MOST_ADAPTERS;
     VkResult result = vkEnumeratePhysicalDevices(instance, count, handles);
+    /* The loader reports drivers that all find nothing as a failure to start. */
+    if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && *count == 0)) {
+        error_set(error, "no Vulkan driver found a device");
+        return NULL;
+    }
     if (result != VK_INCOMPLETE && !vulkan_check(result, "vkEnumeratePhysicalDevices", error))
         return NULL;
     struct adapter *adapters = memory_allocate(*count, sizeof *adapters);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Vulkan promises 4,096 allocations, and a batch has up to six. */
+enum { MOST_BATCHES = 640 };
+
 struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct error *error)
 {
     if (!gpu_is_sound(gpu, error))
@@ -13,10 +16,14 @@ struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct erro
     struct device *device = &gpu->device;
     struct gpu_batch *batch = memory_zeroed(1, sizeof *batch);
     batch->gpu = gpu;
-    if (workspace_create(gpu, capacity, &batch->space, error) &&
-        submission_create(device, device->compute, SUBMISSION_AWAITED, &batch->kernels, error) &&
-        (device->shares_memory ||
-         submission_create(device, device->transfer, SUBMISSION_FOLLOWED, &batch->upload, error)))
+    if (++gpu->batch_count > MOST_BATCHES)
+        error_set(error, "a device takes at most %d batches at once", MOST_BATCHES);
+    else if (workspace_create(gpu, capacity, &batch->space, error) &&
+             submission_create(device, device->compute, SUBMISSION_AWAITED, &batch->kernels,
+                               error) &&
+             (device->shares_memory ||
+              submission_create(device, device->transfer, SUBMISSION_FOLLOWED, &batch->upload,
+                                error)))
         return batch;
     gpu_batch_destroy(batch);
     return NULL;
@@ -36,6 +43,7 @@ void gpu_batch_destroy(struct gpu_batch *batch)
         submission_destroy(&batch->upload);
         submission_destroy(&batch->kernels);
         workspace_destroy(gpu, &batch->space);
+        gpu->batch_count--;
     }
     free(batch->marks.items);
     free(batch->matches.items);

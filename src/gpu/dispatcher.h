@@ -27,6 +27,8 @@ struct gpu {
     pthread_mutex_t mirrors_lock;
     struct mirror mirrors[TABLE_COUNT];
 
+    atomic_uint batch_count;
+
     pthread_mutex_t failure_lock;
     atomic_bool failed;
     struct error failure; /* the first one */

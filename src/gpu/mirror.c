@@ -25,6 +25,7 @@ static void record_update(const struct device *device, VkCommandBuffer commands,
 {
     struct mirror *mirror = context;
     VkBuffer target = mirror->storage.buffer;
+    submission_barrier(device, commands, USER_KERNELS, USER_COPIES);
     /* Clearing only as far as the rows reach leaves most of a large reservation untouched. */
     if (mirror->clear_to > mirror->cleared) {
         device->vk.vkCmdFillBuffer(commands, target, mirror->cleared,
@@ -32,7 +33,6 @@ static void record_update(const struct device *device, VkCommandBuffer commands,
         mirror->cleared = mirror->clear_to;
     }
     submission_barrier(device, commands, USER_COPIES, USER_COPIES);
-    submission_barrier(device, commands, USER_KERNELS, USER_COPIES);
     device->vk.vkCmdCopyBuffer(commands, mirror->staging.buffer, target,
                                (uint32_t)mirror->runs.count, mirror->runs.items);
     submission_barrier(device, commands, USER_COPIES, USER_KERNELS);

@@ -76,6 +76,11 @@ for copy in '-u FAULT_DISCRETE' FAULT_DISCRETE=1; do
     done
 done
 
+VK_DRIVER_FILES=$PWD/none.json VK_ICD_FILENAMES=$PWD/none.json expect 2 '' vkgrep --backend=gpu 1 log
+said 'no Vulkan driver is installed'
+expect 2 '' vkgrep --backend=gpu --gpu='no such card' 1 log
+said "no usable device matches 'no such card'"
+
 export FAULT_DISCRETE=1
 sweep call 'out of host memory' 1 on_gpu -j1 -n '[0-4]$'
 sweep call - 1 on_auto_pipe -j1 -n '[0-4]$'
