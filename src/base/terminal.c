@@ -31,11 +31,6 @@ size_t terminal_color_size(struct span text)
     return size < text.size && text.data[size] == 'm' ? size + 1 : 0;
 }
 
-static bool is_control(uint32_t point)
-{
-    return (point < 0x20 && point != '\t') || (point >= 0x7F && point < 0xA0);
-}
-
 static void append_hexadecimal(struct buffer *output, struct span bytes)
 {
     static const uint8_t digits[] = "0123456789abcdef";
@@ -52,7 +47,7 @@ bool terminal_escape(struct buffer *output, struct span text, enum terminal_colo
     for (size_t at = 0, size = 0; at < text.size; at += size) {
         uint32_t point = text.data[at];
         size = size_max(utf8_decode(text.data + at, text.size - at, &point), 1);
-        if (!is_control(point))
+        if (!terminal_is_control(point))
             continue;
         size_t color_size = terminal_color_size(span_slice(text, at, text.size));
         if (color_size && colors == TERMINAL_PASS_COLORS) {

@@ -9,6 +9,11 @@ bool terminal_is_capable(int descriptor);
 /* The same, unless NO_COLOR is set. */
 bool terminal_wants_color(int descriptor);
 
+static inline bool terminal_is_control(uint32_t point)
+{
+    return (point < 0x20 && point != '\t') || (point >= 0x7F && point < 0xA0);
+}
+
 enum terminal_colors { TERMINAL_ESCAPE_COLORS, TERMINAL_PASS_COLORS };
 
 /* Appends TEXT with each byte of a control character, tab aside, as \xNN. That covers the C1

@@ -93,7 +93,7 @@ static void take_piece(struct printer *printer, struct piece *piece, struct outp
     printer->output = output;
     printer->stopped = false;
     size_t size = digest->text.size + digest->carried_text.size;
-    printer->byte_limit = output ? STREAMED_MOST : HELD_GROWTH_MOST + 2 * size;
+    printer->byte_limit = output ? STREAMED_MOST : HELD_GROWTH_MOST + size;
     if (digest->taken && !printer->tally && !output)
         buffer_reserve(printer->bytes, size + size / 4);
 }

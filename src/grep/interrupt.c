@@ -1,6 +1,7 @@
 #include "grep/interrupt.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -20,9 +21,19 @@ static void note_signal(int number)
     errno = saved;
 }
 
+/* If standard input is closed, the pipe must not come to stand in for it. */
+static bool move_past_standard(int *descriptor)
+{
+    int old = *descriptor;
+    if (old > STDERR_FILENO)
+        return true;
+    *descriptor = fcntl(old, F_DUPFD, STDERR_FILENO + 1);
+    return *descriptor >= 0 && close(old) == 0;
+}
+
 int interrupt_catch(void)
 {
-    if (pipe(wake_up) != 0)
+    if (pipe(wake_up) != 0 || !move_past_standard(&wake_up[0]) || !move_past_standard(&wake_up[1]))
         return -1;
     static const int numbers[] = {SIGINT, SIGTERM};
     struct sigaction action = {.sa_handler = note_signal,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/terminal.h"
 #include "cpu/bytes.h"
 #include "grep/decimal.h"
 
@@ -69,12 +70,25 @@ static void append_base64(struct buffer *output, struct span bytes)
     }
 }
 
+/* JSON allows DEL and the C1 controls as they are, but a terminal may obey them. */
+static void append_string_for_terminal(struct buffer *output, struct span text)
+{
+    for (size_t at = 0, size = 0; at < text.size; at += size) {
+        uint32_t point = 0;
+        size = utf8_decode(text.data + at, text.size - at, &point);
+        if (terminal_is_control(point))
+            append_escape(output, (uint8_t)point);
+        else
+            append_string(output, span_slice(text, at, at + size));
+    }
+}
+
 /* JSON strings hold only Unicode, so other bytes go as base64. */
-static void append_data(struct buffer *output, struct span bytes)
+static void append_data(struct buffer *output, const struct settings *settings, struct span bytes)
 {
     if (bytes_first_ill_formed(bytes) == bytes.size) {
         append(output, "{\"text\":\"");
-        append_string(output, bytes);
+        (settings->escape ? append_string_for_terminal : append_string)(output, bytes);
     } else {
         append(output, "{\"bytes\":\"");
         append_base64(output, bytes);
@@ -82,12 +96,13 @@ static void append_data(struct buffer *output, struct span bytes)
     append(output, "\"}");
 }
 
-static void start_message(struct buffer *output, const char *type, const char *name)
+static void start_message(struct buffer *output, const struct settings *settings, const char *type,
+                          const char *name)
 {
     append(output, "{\"type\":\"");
     append(output, type);
     append(output, "\",\"data\":{\"path\":");
-    append_data(output, span_of(name));
+    append_data(output, settings, span_of(name));
 }
 
 void json_prepare(struct printer *printer)
@@ -95,7 +110,8 @@ void json_prepare(struct printer *printer)
     for (size_t selected = 0; selected < COUNT_OF(printer->heads); selected++) {
         struct buffer *head = &printer->heads[selected];
         head->size = 0;
-        start_message(head, selected ? "match" : "context", printer->chunk->source->name);
+        start_message(head, printer->settings, selected ? "match" : "context",
+                      printer->chunk->source->name);
         append(head, ",\"lines\":");
     }
 }
@@ -105,7 +121,7 @@ static void print_submatch(struct printer *printer, const struct printed_line *l
 {
     struct buffer *bytes = printer->bytes;
     append(bytes, "{\"match\":");
-    append_data(bytes, span_slice(line->text, match.start, match.end));
+    append_data(bytes, printer->settings, span_slice(line->text, match.start, match.end));
     append(bytes, ",\"start\":");
     decimal_append(bytes, match.start);
     append(bytes, ",\"end\":");
@@ -136,7 +152,8 @@ static void print_pattern_names(struct printer *printer)
     append(printer->bytes, ",\"patterns\":[");
     for (size_t i = 0; i < printer->ids.count; i++) {
         append(printer->bytes, i ? "," : "");
-        append_data(printer->bytes, patterns_name(printer->patterns, printer->ids.items[i]));
+        append_data(printer->bytes, printer->settings,
+                    patterns_name(printer->patterns, printer->ids.items[i]));
     }
     append(printer->bytes, "]");
 }
@@ -146,7 +163,8 @@ void json_print_passage(struct printer *printer, struct passage passage)
     struct buffer *bytes = printer->bytes;
     for (struct printed_line line; printer_next_line(printer, &passage, &line);) {
         buffer_append(bytes, buffer_span(&printer->heads[line.selected]));
-        append_data(bytes, span_make(line.text.data, line.text.size + !line.unterminated));
+        append_data(bytes, printer->settings,
+                    span_make(line.text.data, line.text.size + !line.unterminated));
         append(bytes, ",\"line_number\":");
         decimal_append(bytes, line.number);
         append(bytes, ",\"absolute_offset\":");
@@ -162,9 +180,9 @@ void json_print_passage(struct printer *printer, struct passage passage)
     }
 }
 
-void json_append_begin(struct buffer *output, const char *name)
+void json_append_begin(struct buffer *output, const struct settings *settings, const char *name)
 {
-    start_message(output, "begin", name);
+    start_message(output, settings, "begin", name);
     append(output, "}}\n");
 }
 
@@ -192,10 +210,10 @@ static void end_with_stats(struct buffer *output, const struct json_stats *stats
                   stats->bytes_printed, stats->matched_lines, stats->matches);
 }
 
-void json_append_end(struct buffer *output, const char *name, uint64_t binary_offset,
-                     const struct json_stats *stats)
+void json_append_end(struct buffer *output, const struct settings *settings, const char *name,
+                     uint64_t binary_offset, const struct json_stats *stats)
 {
-    start_message(output, "end", name);
+    start_message(output, settings, "end", name);
     append(output, ",\"binary_offset\":");
     if (binary_offset == OFFSET_NONE)
         append(output, "null");

@@ -15,11 +15,11 @@ void json_prepare(struct printer *printer);
 
 void json_print_passage(struct printer *printer, struct passage passage);
 
-void json_append_begin(struct buffer *output, const char *name);
+void json_append_begin(struct buffer *output, const struct settings *settings, const char *name);
 
 /* BINARY_OFFSET is OFFSET_NONE for a text file. */
-void json_append_end(struct buffer *output, const char *name, uint64_t binary_offset,
-                     const struct json_stats *stats);
+void json_append_end(struct buffer *output, const struct settings *settings, const char *name,
+                     uint64_t binary_offset, const struct json_stats *stats);
 
 void json_append_summary(struct buffer *output, double seconds, const struct json_stats *stats);
 

@@ -61,11 +61,15 @@ static bool load(struct builder *builder, const struct pattern_argument *argumen
     return true;
 }
 
+static bool holds(struct span text, const char *part)
+{
+    return memmem(text.data, text.size, part, strlen(part)) != NULL;
+}
+
 /* Collation matters only inside brackets, and loading it would slow every start. */
 static void prepare_locale(const struct builder *builder, struct span text)
 {
-    if (builder->settings->syntax != SYNTAX_FIXED &&
-        (memmem(text.data, text.size, "[=", 2) || memmem(text.data, text.size, "[.", 2)))
+    if (builder->settings->syntax != SYNTAX_FIXED && (holds(text, "[=") || holds(text, "[.")))
         setlocale(LC_COLLATE, "");
 }
 
@@ -103,23 +107,33 @@ static bool literal_has_capital(const struct alphabet *alphabet, struct span lit
     return false;
 }
 
+/* As in ripgrep, a pattern with no literal keeps its case, which matters to classes of one case. */
+static bool is_only_about_case(const struct tree *tree, struct span text)
+{
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        if (tree->nodes.items[i].kind == NODE_SYMBOL)
+            return false;
+    return holds(text, "[:upper:]") || holds(text, "[:lower:]") || holds(text, "\\p{L");
+}
+
 static void look_for_capital(struct builder *builder, const struct written *pattern)
 {
     if (builder->has_capital || pattern->argument->origin == FROM_PRESET)
         return;
-    const struct pattern_options *options = &builder->settings->query.patterns;
+    struct pattern_options options = builder->settings->query.patterns;
+    options.ignore_case = false;
     struct span literal = pattern->text;
     if (pattern->syntax == SYNTAX_FIXED ||
-        parse_as_literal(options, pattern->syntax, pattern->text, &builder->scratch, &literal)) {
-        builder->has_capital = literal_has_capital(&options->alphabet, literal);
+        parse_as_literal(&options, pattern->syntax, pattern->text, &builder->scratch, &literal)) {
+        builder->has_capital = literal_has_capital(&options.alphabet, literal);
         return;
     }
     struct tree tree = {0};
     struct parsed_pattern parsed;
     struct error error;
     builder->has_capital =
-        parse_pattern(&tree, options, pattern->syntax, pattern->text, &parsed, &error) &&
-        parsed.has_upper_case;
+        parse_pattern(&tree, &options, pattern->syntax, pattern->text, &parsed, &error) &&
+        (parsed.has_upper_case || is_only_about_case(&tree, pattern->text));
     tree_free(&tree);
 }
 

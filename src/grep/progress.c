@@ -45,6 +45,13 @@ static void draw(const struct progress *progress, struct output *output, double 
     buffer_free(&text);
 }
 
+/* A job in the background leaves the terminal to the one in front. */
+static bool has_terminal(void)
+{
+    pid_t front = tcgetpgrp(STDERR_FILENO);
+    return (front <= 0 || front == getpgrp()) && terminal_is_capable(STDERR_FILENO);
+}
+
 void progress_update(struct progress *progress, struct output *output, double now)
 {
     double elapsed = now - progress->last_look;
@@ -64,7 +71,7 @@ void progress_update(struct progress *progress, struct output *output, double no
     progress->idle = 0;
 
     if (now - progress->start >= delay_seconds && now - progress->last_shown >= quiet_seconds &&
-        terminal_is_capable(STDERR_FILENO))
+        has_terminal())
         draw(progress, output, now);
     else
         output_hide_status(output);

@@ -21,7 +21,7 @@ static void write_lines(struct report *report, struct piece *piece)
     if (printer->settings->report == REPORT_JSON && !source->begun &&
         (digest->taken || digest->binary_match)) {
         source->begun = true;
-        json_append_begin(&report->bytes, name);
+        json_append_begin(&report->bytes, printer->settings, name);
         write_bytes(report);
     }
     if (digest->deferred) {
@@ -66,7 +66,7 @@ static void end_json(struct report *report, const char *name)
     source->stats.searches = 1;
     source->stats.searches_with_match = source->selected > 0;
     if (source->begun)
-        json_append_end(&report->bytes, name,
+        json_append_end(&report->bytes, report->printer.settings, name,
                         source->binary_match ? source->binary_offset : OFFSET_NONE, &source->stats);
     json_stats_add(&report->total, &source->stats);
 }

@@ -156,27 +156,30 @@ void tally_passage(struct printer *printer, struct passage passage)
     }
 }
 
-static struct ranked *gather(struct tally *tally, size_t *count)
+/* Lists the strings that can be among the first LIMIT: those that are so within their shard. */
+static struct ranked *gather(struct tally *tally, uint64_t limit, size_t *count)
 {
-    *count = 0;
+    LIST_OF(struct ranked) list = {0};
     for (size_t i = 0; i < SHARD_COUNT; i++) {
         absorb_arrivals(&tally->shards[i]);
-        *count += tally->shards[i].counts.of.count;
-    }
-    struct ranked *items = memory_allocate(*count, sizeof *items);
-    struct ranked *next = items;
-    for (size_t i = 0; i < SHARD_COUNT; i++) {
         const struct counts *counts = &tally->shards[i].counts;
+        size_t start = list.count;
         for (uint32_t id = 0; id < counts->of.count; id++)
-            *next++ = (struct ranked){counts->of.items[id], intern_get(&counts->strings, id), 0};
+            LIST_PUSH(list,
+                      (struct ranked){counts->of.items[id], intern_get(&counts->strings, id), 0});
+        if (counts->of.count > limit) {
+            ranking_sort(list.items + start, counts->of.count, (size_t)limit);
+            list.count = start + (size_t)limit;
+        }
     }
-    return items;
+    *count = list.count;
+    return list.items;
 }
 
 void tally_print(struct tally *tally, const struct settings *settings, struct output *output)
 {
     size_t count = 0;
-    struct ranked *items = gather(tally, &count);
+    struct ranked *items = gather(tally, settings->tally_limit, &count);
     size_t wanted = settings->tally_limit < count ? (size_t)settings->tally_limit : count;
     ranking_sort(items, count, wanted);
     struct buffer bytes = {0};

@@ -37,6 +37,10 @@ said 'binary file matches'
 expect 2 '' vkgrep --capture=1 '\(x\)' log
 said '--capture needs -o or --tally'
 expect 2 '' vkgrep --tally -c x log
+expect 2 '' bash -c 'timeout 60 vkgrep --tally x <&-'
+said 'Bad file descriptor'
+expect 0 '1\t10.0.0.1\n' \
+    vkgrep --tally --show-pattern --indicators <(printf '10.0.0.1\n10.0.0.1\n') <<<10.0.0.1
 expect 2 '' vkgrep --invalid-utf8 -e x log
 expect 2 '' vkgrep --preset nonsense log
 
@@ -51,6 +55,7 @@ expect 0 '1\n' vkgrep -SFc Ann log
 expect 0 '3\n' vkgrep -Sc 'an\S' log
 expect 0 '3\n' vkgrep -Sic Ann log
 expect 1 '' vkgrep -S É <<<é
+expect 0 '1\n' vkgrep -Sc '^[[:upper:]]' log
 
 expect 0 '2:5:bob in 22\n3-ann out 1\n' vkgrep --column -A1 'in 2' log
 expect 0 '1:4:abc\n' vkgrep --column '$' <<<abc

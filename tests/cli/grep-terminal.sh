@@ -28,6 +28,8 @@ expect 0 '1\tx\\x1b\n' on_terminal 'vkgrep --tally x. controls'
 expect 0 'x\\x1b\n' on_terminal 'vkgrep -o x. controls'
 expect 0 '' cmp controls <(on_terminal 'vkgrep x controls | cat')
 expect 0 '' cmp <(head -c 9 controls) <(on_terminal 'vkgrep --gnu -a x controls' | head -c 9)
+printf 'x\x7F\xC2\x9B\xC3\xA9' >unicode
+expect 0 '' vkgrep -qF '"x\u007f\u009bé"' <(on_terminal 'vkgrep --json x unicode')
 mkdir folder
 echo x >$'folder/\e[2J\n'
 expect 0 'folder/\\x1b[2J\\x0a:x\n' on_terminal 'vkgrep -r x folder'
