@@ -19,6 +19,12 @@ void memory_exhausted(void)
     _exit(STATUS_INCOMPLETE);
 }
 
+/* Only libarchive calls exit: when memory runs out, and with the status that means findings. */
+static void end_incomplete(void)
+{
+    _exit(STATUS_INCOMPLETE);
+}
+
 /* A closed pipe or a size limit must be an error to report, and git's status must be kept. */
 static void set_signals(void)
 {
@@ -63,6 +69,7 @@ static void run_task(struct job *job, struct buffer *output)
 int main(int count, char **words)
 {
     set_signals();
+    atexit(end_incomplete);
     struct arguments arguments;
     struct job job = {.arguments = &arguments};
     struct buffer output = {0};

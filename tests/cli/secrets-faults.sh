@@ -64,6 +64,46 @@ for task in --staged --history .; do
     done
 done
 
+# shimmed FAULT N CAUSE: the output is right, or CAUSE (a regex, if any) is given with status 2.
+# Returns false if the fault never came. See tests/faults/shim.c.
+shimmed() {
+    local output status
+    : >../faults
+    output=$(timeout 60 env FAULT="$1" FAULT_AT="$2" FAULT_LOG=../faults \
+        ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" \
+        LD_PRELOAD="$VKGREP_BUILD/tests/faults/shim.so" vkgrep-secrets "${arguments[@]}" 2>../errors)
+    status=$?
+    [[ $3 && $status == 2 && $(<../errors) =~ $3 ]] && status=1 output=$right
+    same "$1 $2: ${arguments[*]} $(<../errors)" "1 $right" "$status $output"
+    [[ -s ../faults ]]
+}
+
+# in_turn FAULT CAUSE
+in_turn() {
+    local call=1
+    while shimmed "$1" $call "$2"; do ((++call)); done
+    same "$1 was injected" 1 $((call > 1))
+}
+
+printf '[[rules]]\nid = "own"\nregex = "ghp_[0-9A-Za-z]{36}"\nkeywords = ["ghp_"]\n' >../own.toml
+for task in '--staged --format=sarif' {'--history --format=json',.}' --no-default-rules --config=../own.toml'; do
+    read -ra arguments <<<"-j2 --backend=cpu $task"
+    right=$(vkgrep-secrets "${arguments[@]}" 2>/dev/null)
+    for fault in interrupt short; do
+        shimmed $fault 1 ''
+        same "$fault was injected" 0 $?
+    done
+    in_turn read 'Input/output error'
+    in_turn write 'No space left on device'
+    # A sanitizer owns the allocator.
+    [[ $(ldd "$VKGREP_BUILD/vkgrep-secrets") == *lib[at]san* ]] || in_turn allocation '[Mm]emory'
+done
+
+{ seq 500000 && echo "$one"; } >../long
+arguments=(-j4 --backend=cpu ../long)
+right=$(vkgrep-secrets "${arguments[@]}" 2>/dev/null)
+in_turn thread ''
+
 # A write that is cut short leaves the old baseline, and nothing else.
 vkgrep-secrets --write-baseline old 2>/dev/null
 before=$(cat .vkgrep-baseline && ls -A)
