@@ -128,7 +128,7 @@ static bool has_random_texture(struct span value, const struct texture *texture)
 {
     /* Hex has too few letters for its jumps to be counted on. */
     if (texture->digits && texture->digits < value.size && texture->distinct >= 7 &&
-        shape_match(span_of("<x16-4096>"), value, 0) == value.size)
+        (shape_match(span_of("<x16-4096>"), value, 0) == value.size || shape_match(span_of("<uuid>"), value, 0) == value.size))
         return true;
     /* Without digits to go by, abbreviations come close to random letters. */
     size_t percent = texture->digits ? 42 : texture->lower && texture->upper ? 50 : 45;
