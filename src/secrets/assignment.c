@@ -6,7 +6,7 @@
 #include "secrets/search.h"
 #include "secrets/shape.h"
 
-enum { BLANKS_MOST = 80, QUOTED_MOST = 4096, BARE_MOST = 1024, PASSWORD_MOST = 256 };
+enum { BLANKS_MOST = 80, QUOTED_MOST = 4096, BARE_MOST = 2048, PASSWORD_MOST = 256 };
 
 /* How a name is tied to its value. */
 enum tie {
@@ -105,7 +105,7 @@ static enum tie read_tie(struct reading *reading)
     bool closed = take_quote(reading);
     bool in_call = flag ||
                    ascii_is_one_of(ascii_at(reading->text, reading->name.start - 2), "({") ||
-                   ascii_at(reading->text, reading->name.start - 3) == '(';
+                   ascii_is_one_of(ascii_at(reading->text, reading->name.start - 3), "({");
     if (take_value_field(reading))
         return TIE_COLON;
     if ((closed || opener == '<' || opener == ':') && peek(reading, 0) == '>')

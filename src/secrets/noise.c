@@ -130,8 +130,8 @@ static bool has_random_texture(struct span value, const struct texture *texture)
     if (texture->digits && texture->digits < value.size && texture->distinct >= 7 &&
         (shape_match(span_of("<x16-4096>"), value, 0) == value.size || shape_match(span_of("<uuid>"), value, 0) == value.size))
         return true;
-    /* Without digits to go by, abbreviations come close to random letters. */
-    size_t percent = texture->digits ? 42 : texture->lower && texture->upper ? 50 : 45;
+    /* Generated strings jump at 55% of their pairs or more, and names at about 20%. */
+    size_t percent = texture->digits && texture->longest >= 24 ? 34 : 42;
     return texture->jumps >= (texture->digits ? 5 : 8) && jumps_at_least(texture, percent) &&
            texture->distinct >= 7 && texture->capitalized * 2 < value.size &&
            !is_joined_name(value, texture);

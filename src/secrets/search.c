@@ -7,23 +7,21 @@
 #include "secrets/noise.h"
 #include "secrets/shape.h"
 
-enum { WORD_LEAST = 12, WEAK_PREFIX = 4 };
+enum { RUN_LEAST = 12, WEAK_PREFIX = 4 };
 
 struct span search_lines(struct search *search, struct match part)
 {
     /* The last answer is kept, so that many secrets on one long line do not each measure it. */
     struct span text = search->text;
-    if (part.start < search->line.start || part.end > search->line.end ||
-        memchr(text.data + part.start, '\n', part.end - part.start) || search->line.end == 0) {
-        const uint8_t *before = memrchr(text.data, '\n', part.start);
-        const uint8_t *after = memchr(text.data + part.end, '\n', text.size - part.end);
-        struct match lines = {before ? (size_t)(before - text.data) + 1 : 0,
-                              after ? (size_t)(after - text.data) : text.size};
-        if (memchr(text.data + part.start, '\n', part.end - part.start))
-            return search_slice(search, lines);
+    if (part.start >= search->line.start && part.end <= search->line.end)
+        return search_slice(search, search->line);
+    const uint8_t *before = memrchr(text.data, '\n', part.start);
+    const uint8_t *after = memchr(text.data + part.end, '\n', text.size - part.end);
+    struct match lines = {before ? (size_t)(before - text.data) + 1 : 0,
+                          after ? (size_t)(after - text.data) : text.size};
+    if (!memchr(text.data + part.start, '\n', part.end - part.start))
         search->line = lines;
-    }
-    return search_slice(search, search->line);
+    return search_slice(search, lines);
 }
 
 /* Shannon's, in bits a byte. */
@@ -47,10 +45,14 @@ static bool is_excused(struct search *search, const struct rule *rule,
     struct search_context *context = search->context;
     if (rule->allowed.count == 0 && context->set->allowed.count == 0)
         return false;
+    /* A very long line is cut, so that each of its secrets does not cost a pass over all of it. */
+    struct span line = search_lines(search, candidate->match);
+    size_t start = candidate->match.start - (size_t)(line.data - search->text.data);
+    size_t end = start + candidate->match.end - candidate->match.start;
     const struct span targets[] = {
         [ALLOW_SECRET] = candidate->secret,
         [ALLOW_MATCH] = search_slice(search, candidate->match),
-        [ALLOW_LINE] = search_lines(search, candidate->match),
+        [ALLOW_LINE] = span_slice(line, start - size_min(start, RULE_REACH), size_min(line.size, end + RULE_REACH)),
     };
     return allowlists_excuse(&context->set->allowed, &context->scratch, context->origin, targets) ||
            allowlists_excuse(&rule->allowed, &context->scratch, context->origin, targets);
@@ -95,6 +97,10 @@ static void find_token(struct search *search, const struct keyword *keyword, siz
 {
     struct span text = search->text;
     if (memcmp(text.data + at, keyword->word.data, keyword->word.size) != 0)
+        return;
+    /* What follows the keyword is tried first, since that has only one place to start. */
+    size_t skipped = (size_t)(keyword->word.data - keyword->shape.data);
+    if (skipped && !shape_match(span_slice(keyword->shape, skipped, keyword->shape.size), text, at))
         return;
     for (size_t start = at - size_min(at, keyword->lead); start <= at; start++) {
         if (!starts_token(text, start, keyword->word.size < WEAK_PREFIX))
@@ -156,25 +162,36 @@ static void follow_keywords(struct search *search, struct match lines)
     }
 }
 
-/* Visits the long words that are not plainly the names of constants. */
+static bool is_run_byte(uint8_t byte)
+{
+    return ascii_is_alphanumeric(byte) || byte == '+' || byte == '/' || byte == '-';
+}
+
+static bool is_word_byte(uint8_t byte)
+{
+    return is_run_byte(byte) || byte == '_' || byte == '.' || byte == '~';
+}
+
+/* Visits the words with a long run in them. The names of constants seldom have one. */
 static void follow_words(struct search *search, struct match lines)
 {
     const uint8_t *bytes = search->text.data;
-    for (size_t at = lines.start; at < lines.end; at++) {
-        size_t start = at, run = 0, longest = 0;
-        for (; at < lines.end; at++) {
-            uint8_t byte = bytes[at];
-            if (byte == '_' || byte == '.' || byte == '~')
-                run = 0;
-            else if (ascii_is_alphanumeric(byte) || byte == '+' || byte == '/' || byte == '-')
-                longest = size_max(longest, ++run);
-            else
-                break;
+    for (size_t at = lines.start; at + RUN_LEAST <= lines.end;) {
+        /* Looking from the far end rules out several starts at once. */
+        struct match word = {at + RUN_LEAST, at + RUN_LEAST};
+        while (word.start > at && is_run_byte(bytes[word.start - 1]))
+            word.start--;
+        if (word.start > at) {
+            at = word.start;
+            continue;
         }
-        if (longest >= WORD_LEAST) {
-            search_nearby(search, (struct match){start, at});
-            search_encoded(search, (struct match){start, at});
-        }
+        while (word.start > lines.start && is_word_byte(bytes[word.start - 1]))
+            word.start--;
+        while (word.end < lines.end && is_word_byte(bytes[word.end]))
+            word.end++;
+        search_nearby(search, word);
+        search_encoded(search, word);
+        at = word.end;
     }
 }
 
