@@ -240,7 +240,7 @@ static bool identifies(const struct reading *reading, struct span value)
     if (ascii_is_any(name, "key keys _key data-key") && !parameter &&
         shape_match(span_of("<uuid>"), value, 0))
         return true;
-    return !reading->quoted && (reading->tie == TIE_COLON || reading->tie == TIE_BLANK) &&
+    return (reading->tie == TIE_BLANK || (reading->tie == TIE_COLON && !reading->quoted)) &&
            (shape_match(span_of("<H16>"), value, 0) || shape_match(span_of("<x40>"), value, 0));
 }
 
@@ -259,8 +259,7 @@ static size_t least_key_size(const struct reading *reading, enum name_kind kind)
 
 static bool is_key(const struct reading *reading, struct span value, enum name_kind kind)
 {
-    if (value.size < least_key_size(reading, kind) ||
-        (ascii_starts_with_any(value, "0x") && value.size < 66))
+    if (value.size < least_key_size(reading, kind))
         return false;
     if (kind == NAME_WEAK && identifies(reading, value))
         return false;
@@ -300,8 +299,9 @@ static bool is_password(const struct reading *reading, struct span name, struct 
     bool plain = true; /* nothing but letters and separators */
     for (size_t i = 0; i < value.size; i++)
         plain &= ascii_is_letter(value.data[i]) || ascii_is_one_of(value.data[i], "_-.");
-    if (plain && (vague || reading->tie >= TIE_ARGUMENT || ascii_contains_any(value, "_ .") ||
-                  (ascii_is_upper(ascii_at(value, 0)) && reading->tie == TIE_COLON)))
+    if (plain &&
+        (vague || reading->tie >= TIE_ARGUMENT || ascii_contains_any(value, "_ .") ||
+         (ascii_is_upper(ascii_at(value, 0)) && (reading->tie == TIE_COLON || !reading->quoted))))
         return false;
     return noise_could_be_password(value, is_literal(reading, name, value));
 }

@@ -14,6 +14,7 @@ static const struct section {
     enum value_test test;
 } sections[] = {
     {"[token]", RULE_TOKEN, VALUE_TOKEN},
+    {"[token random]", RULE_TOKEN, VALUE_RANDOM},
     {"[nearby]", RULE_NEARBY, VALUE_RANDOM},
     {"[regex]", RULE_REGEX, VALUE_ANY},
     {"[regex token]", RULE_REGEX, VALUE_TOKEN},

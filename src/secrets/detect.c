@@ -60,7 +60,8 @@ static int compare_places(const void *left, const void *right)
 
 static bool is_last_resort(const struct rule *rule, const struct candidate *candidate)
 {
-    return rule->generic && (candidate->depth || rule->kind == RULE_NEARBY);
+    return rule->generic &&
+           (candidate->depth || rule->kind == RULE_NEARBY || rule->kind == RULE_TOKEN);
 }
 
 /* Negative if A is the more specific. */

@@ -71,6 +71,18 @@ static size_t run_end(struct span text, size_t at, size_t most)
     return at;
 }
 
+/* The base64 of text always has capitals, which spares decoding most paths and digests. */
+static bool looks_encoded(struct span text, size_t start)
+{
+    bool capital = false;
+    for (size_t at = start; at < start + ENCODED_LEAST; at++) {
+        if (!is_base64(text.data[at]))
+            return false;
+        capital |= ascii_is_upper(text.data[at]);
+    }
+    return capital;
+}
+
 /* Returns where the base64 goes on after the line that ends at AT, or 0. */
 static size_t continuation(struct span text, size_t at)
 {
@@ -153,8 +165,7 @@ void search_encoded(struct search *search, struct match word)
             field = at;
         bool starts =
             at == word.start || !ascii_is_alphanumeric(before) || ascii_at(text, at - 2) == '\\';
-        if (!starts || at - field > PREFIX_MOST ||
-            run_end(text, at, ENCODED_LEAST) < at + ENCODED_LEAST ||
+        if (!starts || at - field > PREFIX_MOST || !looks_encoded(text, at) ||
             !holds_text(span_slice(text, at, word.end)))
             continue;
         search_decoded(search, at);

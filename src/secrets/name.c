@@ -67,7 +67,8 @@ enum name_kind name_classify(struct span name)
         "len size count index offset mask field label prompt hint text title message msg error "
         "description regex pattern policy algorithm alg method mode version ref arn etag "
         "fingerprint thumbprint checksum digest sha md commit revision rev integrity sum address "
-        "h hash reference user username email prefix suffix chars alphabet expiry expires ttl time "
+        "h hash project reference user username email prefix suffix chars alphabet expiry expires "
+        "ttl time "
         "class public pub";
     static const char variants[] =
         "value val data hex b base salt prod production live dev test "

@@ -57,7 +57,7 @@ struct setting {
     enum name_kind kind;
     bool assigned;
     bool hinted; /* a word such as "key" is close, on the value's line */
-    bool quoted;
+    bool quoted, uuid;
     bool digest;       /* the value has the size of one */
     bool listed;       /* as "Package: digest" is in a lock file */
     size_t line_start; /* or as far back as names are looked for */
@@ -79,6 +79,7 @@ static struct setting read_setting(struct span text, size_t at)
     setting.quoted = ascii_is_one_of(ascii_at(text, at - 1), "\"'");
     setting.digest =
         shape_match(span_of("<x40>"), text, at) || shape_match(span_of("<x64>"), text, at);
+    setting.uuid = shape_match(span_of("<uuid>"), text, at);
     setting.listed = setting.digest && ascii_has_at(text, at - 2, span_of(": "));
     return setting;
 }
@@ -92,7 +93,8 @@ static bool suits(const struct rule *rule, const struct setting *setting, size_t
         return false;
     if (rule->generic) /* Its names are the hints themselves. */
         return (setting->kind == NAME_NEUTRAL || !setting->assigned) && !setting->digest &&
-               name_start >= setting->line_start && distance <= HINT_REACH;
+               (setting->quoted || !setting->uuid) && name_start >= setting->line_start &&
+               distance <= HINT_REACH;
     if (setting->hinted)
         return true;
     if (name_start >= setting->label.start && name_start < setting->label.end)
@@ -102,41 +104,52 @@ static bool suits(const struct rule *rule, const struct setting *setting, size_t
            name_start >= setting->line_start;
 }
 
+static const struct keyword *next_name(struct keyword_cursor *cursor, size_t *at)
+{
+    const struct keyword *name;
+    while ((name = keywords_next(cursor, at)) && !is_named(cursor->text, *at, name->shape))
+        continue;
+    return name;
+}
+
+/* WORD is the value, if it has one of the shapes of the rule that NAME belongs to. */
+static void propose(struct search *search, const struct keyword *name, struct match word,
+                    size_t distance)
+{
+    struct span text = search->text, shapes = search_rule(search, name->rule)->shapes;
+    struct match place = {word.start,
+                          match_shapes(shapes.size ? shapes : span_of(any_shape), text, word)};
+    if (place.end == 0)
+        return;
+    while (ascii_at(text, place.end) == '=')
+        place.end++;
+    while (text.data[place.end - 1] == '.')
+        place.end--;
+    search_propose(search, (struct candidate){name->rule, place, place, .distance = distance});
+}
+
 void search_nearby(struct search *search, struct match word)
 {
     struct span text = search->text;
     while (text.data[word.end - 1] == '.')
         word.end--;
     if (word.end - word.start > WORD_MOST ||
-        !ascii_is_one_of(ascii_at(text, word.start - 1), " \t\"'`=:>("))
+        !ascii_is_one_of(ascii_at(text, word.start - 1), " \t\"'`=:>(") ||
+        ascii_has_at(text, word.start - 1, span_of("://")))
         return;
-    struct span value = search_slice(search, word);
-    if (!noise_is_random(value))
-        return;
-    struct setting setting = read_setting(text, word.start);
-    if (setting.label.start == setting.label.end)
-        return;
-
     struct keyword_cursor cursor = {&search->context->set->providers, text,
                                     word.start - size_min(word.start, PROVIDER_REACH), word.start,
                                     0};
     size_t at;
-    for (const struct keyword *name; (name = keywords_next(&cursor, &at));) {
+    const struct keyword *name = next_name(&cursor, &at);
+    struct span value = search_slice(search, word);
+    if (!name || !noise_is_random(value) || noise_is_reference(value))
+        return;
+    struct setting setting = read_setting(text, word.start);
+    for (; name && setting.label.start < setting.label.end; name = next_name(&cursor, &at)) {
         const struct rule *rule = search_rule(search, name->rule);
-        if (!is_named(text, at, name->shape) || !suits(rule, &setting, at, word.start - at) ||
-            noise_is_reference(value))
-            continue;
-        if (rule->generic && noise_is_sequence(value))
-            continue;
-        struct span shapes = rule->shapes.size ? rule->shapes : span_of(any_shape);
-        struct match place = {word.start, match_shapes(shapes, text, word)};
-        if (place.end == 0)
-            continue;
-        while (ascii_at(text, place.end) == '=')
-            place.end++;
-        while (text.data[place.end - 1] == '.')
-            place.end--;
-        search_propose(search,
-                       (struct candidate){name->rule, place, place, .distance = word.start - at});
+        if (suits(rule, &setting, at, word.start - at) &&
+            !(rule->generic && noise_is_sequence(value)))
+            propose(search, name, word, word.start - at);
     }
 }

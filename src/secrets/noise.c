@@ -41,6 +41,7 @@ struct texture {
     size_t longest;             /* run of letters and digits */
     size_t distinct, commonest; /* bytes */
     size_t capitalized;         /* letters in words such as those of camelCase */
+    size_t repeats;             /* bytes equal to the one before */
     size_t longest_mask;        /* run of x or asterisks */
 };
 
@@ -72,6 +73,7 @@ static struct texture measure(struct span value)
         ++*class_count(&texture, byte);
         texture.distinct += counts[byte]++ == 0;
         texture.commonest = size_max(texture.commonest, counts[byte]);
+        texture.repeats += byte == ascii_at(value, i - 1);
         mask = ascii_is_one_of(byte, "xX*") ? mask + 1 : 0;
         texture.longest_mask = size_max(texture.longest_mask, mask);
         bool escaped = ascii_at(value, i - 1) == '%' || ascii_at(value, i - 2) == '%';
@@ -101,7 +103,8 @@ static bool is_filler(struct span value, const struct texture *texture)
                                      "1zCsicMWpAA G5Qx2TlKWIA 9184jfhq22 jd733klru7 h480djs93hd8 "
                                      "djahdnhzdauz B5f-4.1JqM";
     return texture->distinct < (value.size < 12 ? 3 : 5) || texture->longest_mask >= 8 ||
-           (value.size >= 8 && texture->commonest * 5 > value.size * 3) ||
+           (value.size >= 8 &&
+            size_max(texture->commonest, texture->repeats) * 5 > value.size * 3) ||
            ascii_ends_with_any(value, documented);
 }
 
@@ -128,7 +131,8 @@ static bool has_random_texture(struct span value, const struct texture *texture)
 {
     /* Hex has too few letters for its jumps to be counted on. */
     if (texture->digits && texture->digits < value.size && texture->distinct >= 7 &&
-        (shape_match(span_of("<x16-4096>"), value, 0) == value.size || shape_match(span_of("<uuid>"), value, 0) == value.size))
+        (shape_match(span_of("<x16-4096>"), value, 0) == value.size ||
+         shape_match(span_of("<uuid>"), value, 0) == value.size))
         return true;
     /* Generated strings jump at 55% of their pairs or more, and names at about 20%. */
     size_t percent = texture->digits && texture->longest >= 24 ? 34 : 42;
@@ -152,6 +156,8 @@ static bool has_random_tail(struct span value)
 
 bool noise_is_random(struct span value)
 {
+    if (ascii_starts_with_any(value, "0x") && value.size < strlen("0x") + 64)
+        return false; /* a number, or an address, but too short for a 256-bit key */
     struct texture texture = measure(value);
     return !texture.spaces && !texture.foreign &&
            (has_random_texture(value, &texture) || has_random_tail(value)) &&
@@ -189,6 +195,20 @@ static bool has_template(struct span value)
     return false;
 }
 
+/* As in key-<account>. In a generated password, such brackets seldom hold only a name. */
+static bool has_slot(struct span value)
+{
+    for (size_t at = 0; at < value.size; at++)
+        if (value.data[at] == '<' && ascii_is_letter(ascii_at(value, at + 1))) {
+            size_t end = at + 1;
+            while (shape_class_has('u', 0, ascii_at(value, end)))
+                end++;
+            if (end - at > 2 && ascii_at(value, end) == '>')
+                return true;
+        }
+    return false;
+}
+
 static bool is_enclosed(struct span value)
 {
     static const char pairs[] = "<>{}[]()%%@@__##$$``";
@@ -201,7 +221,7 @@ static bool is_enclosed(struct span value)
 static bool is_location(struct span value)
 {
     static const char stores[] =
-        "^[ ^( /^ ./ ../ ~/ c:\\ arn: urn: env: env. file: vault: secret: ssm: classpath: "
+        "\\x0 ^[ ^( /^ ./ ../ ~/ c:\\ arn: urn: env: env. file: vault: secret: ssm: classpath: "
         "projects/ enc[ "
         "enc( {cipher} !vault !ref !secret process.env os.environ var. local. data. sha1- sha256- "
         "sha384- sha512- sha256: sha1: md5: ssh-rsa ssh-ed25519 ecdsa-sha2";
@@ -213,22 +233,32 @@ static bool is_location(struct span value)
            (memchr(value.data, '/', value.size) && !jumps_at_least(&texture, 42));
 }
 
+static bool is_public_key(struct span value)
+{
+    /* How the base64 of SSH keys and of the common SubjectPublicKeyInfo structures starts. */
+    return ascii_starts_with_any(
+               value,
+               "AAAAB3Nza AAAAC3Nza AAAAE2VjZ MFkwEwYH MCowBQYD MIGfMA0G MIIBIjAN MIICIjAN") ||
+           shape_match(span_of("<x2>:<x2>:<x2>:<x2>:<x2>:<x2>"), value, 0);
+}
+
 static bool is_version(struct span value)
 {
-    return shape_match(span_of("<d1-3>.<d1-3>.<d1-4>"), value, ascii_is_one_of(value.data[0], "v^~"));
+    return shape_match(span_of("<d1-3>.<d1-3>.<d1-4>"), value,
+                       ascii_is_one_of(value.data[0], "v^~"));
 }
 
 bool noise_is_reference(struct span value)
 {
-    return value.size == 0 || is_variable(value) || has_template(value) || is_enclosed(value) ||
-           is_location(value) || is_version(value);
+    return value.size == 0 || is_variable(value) || has_template(value) || has_slot(value) ||
+           is_enclosed(value) || is_location(value) || is_version(value) || is_public_key(value);
 }
 
 static bool is_placeholder(struct span value)
 {
     static const char marks[] = "example sample changeme change_me change-me changeit changethis "
                                 "your dummy placeholder redacted replace insert todo fixme fake "
-                                "anonymous \\x xxx *** ... %s %d %v {} {0} \\n";
+                                "anonymous &lt; \\x xxx *** ... %s %d %v {} {0} \\n";
     return ascii_contains_any(value, marks) ||
            ascii_is_any(value, "abc123 abc1234 abcd1234 test123 test1234") ||
            ascii_ends_with_any(value, "here : = , (");
@@ -238,13 +268,13 @@ static bool is_placeholder(struct span value)
 static bool is_description(struct span value)
 {
     static const char parts[] =
-        "pass pwd secret token key auth cred test user login foo hash crypt";
+        "pass pwd secret token key auth cred test user login foo hash crypt input field";
     static const char words[] =
         "true false null none nil undefined empty blank string str text bytes number integer "
         "boolean object value required optional hidden masked default unknown invalid wrong "
-        "incorrect missing disabled enabled unset prompt input plain plaintext basic bearer digest "
+        "incorrect missing disabled enabled unset prompt plain plaintext basic bearer digest "
         "something anything whatever other random generated same correct current expired success "
-        "failed error ignored unused guest admin root postgres mysql define undef "
+        "failed error ignored unused guest admin root tiger postgres mysql define undef "
         " varchar include same-origin omit name email";
     return ascii_contains_any(value, parts) || ascii_is_any(value, words);
 }
@@ -272,7 +302,7 @@ bool noise_could_be_password(struct span value, bool literal)
     if (literal)
         return value.size >= 5;
     return value.size >= 6 && !ascii_contains_any(value, "( ) [ ] { } < > :: | \\") &&
-           !ascii_starts_with_any(value, "0x - + ! & *") && !ascii_ends_with_any(value, "++") &&
+           !ascii_starts_with_any(value, "0x = - + ! & *") && !ascii_ends_with_any(value, "++") &&
            (!texture.separators || (texture.symbols && texture.digits) ||
             (texture.digits > 1 && !memchr(value.data, '.', value.size) && texture.lower));
 }

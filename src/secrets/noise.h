@@ -13,7 +13,8 @@ bool noise_is_random(struct span value);
 /* Whether VALUE mostly counts upwards, like the 0123456789abcdef of a test vector. */
 bool noise_is_sequence(struct span value);
 
-/* Whether VALUE stands for something kept elsewhere: a variable, a template, a path or a URL. */
+/* Whether VALUE stands for something kept elsewhere: a variable, a template, a path, a URL, a
+ * version or a public key. */
 bool noise_is_reference(struct span value);
 
 /* Whether a person could have chosen VALUE as a password. Unless it is certainly LITERAL text, what

@@ -22,7 +22,7 @@ enum rule_kind {
     RULE_PATH,       /* a file, by its path alone */
 };
 
-/* What a built-in regex's or an assignment's secret must look like. */
+/* What a built-in rule's secret must look like. */
 enum value_test { VALUE_ANY, VALUE_TOKEN, VALUE_RANDOM, VALUE_PASSWORD };
 
 struct rule {

@@ -52,7 +52,8 @@ static bool is_excused(struct search *search, const struct rule *rule,
     const struct span targets[] = {
         [ALLOW_SECRET] = candidate->secret,
         [ALLOW_MATCH] = search_slice(search, candidate->match),
-        [ALLOW_LINE] = span_slice(line, start - size_min(start, RULE_REACH), size_min(line.size, end + RULE_REACH)),
+        [ALLOW_LINE] = span_slice(line, start - size_min(start, RULE_REACH),
+                                  size_min(line.size, end + RULE_REACH)),
     };
     return allowlists_excuse(&context->set->allowed, &context->scratch, context->origin, targets) ||
            allowlists_excuse(&rule->allowed, &context->scratch, context->origin, targets);
@@ -93,6 +94,20 @@ static bool starts_token(struct span text, size_t at, bool weak)
            ascii_at(text, at - 3) == '%';
 }
 
+static bool passes(enum value_test test, struct span value)
+{
+    switch (test) {
+    case VALUE_TOKEN:
+        return noise_could_be_token(value);
+    case VALUE_RANDOM:
+        return noise_is_random(value) && !noise_is_reference(value) && !noise_is_sequence(value);
+    case VALUE_PASSWORD:
+        return noise_could_be_password(value, true);
+    default:
+        return true;
+    }
+}
+
 static void find_token(struct search *search, const struct keyword *keyword, size_t at)
 {
     struct span text = search->text;
@@ -109,24 +124,11 @@ static void find_token(struct search *search, const struct keyword *keyword, siz
         if (place.end <= at)
             continue;
         size_t prefix_size = shape_summarize(keyword->shape).prefix_size;
-        if (noise_could_be_token(span_slice(text, start + prefix_size, place.end)))
+        if (passes(search_rule(search, keyword->rule)->test,
+                   span_slice(text, start + prefix_size, place.end)))
             search_propose(search, (struct candidate){keyword->rule, place, place,
                                                       .prefix_size = prefix_size});
         return;
-    }
-}
-
-static bool passes(enum value_test test, struct span value)
-{
-    switch (test) {
-    case VALUE_TOKEN:
-        return noise_could_be_token(value);
-    case VALUE_RANDOM:
-        return noise_is_random(value) && !noise_is_reference(value) && !noise_is_sequence(value);
-    case VALUE_PASSWORD:
-        return noise_could_be_password(value, true);
-    default:
-        return true;
     }
 }
 
