@@ -231,6 +231,24 @@ static struct piece read_atom(struct posix *posix)
     return parser_literal(parser, symbol);
 }
 
+static bool is_uncounted(uint32_t least, uint32_t most)
+{
+    return least <= 1 && (most == 1 || most == REPEAT_UNBOUNDED);
+}
+
+/* A run such as `a*+*` becomes one repeat, since each level would multiply backtracking. */
+static struct piece repeat(struct parser *parser, struct piece piece, struct bounds bounds)
+{
+    struct node *node = &parser->tree->nodes.items[piece.node];
+    if (node->kind != NODE_REPEAT || !is_uncounted(node->value, node->most) ||
+        !is_uncounted(bounds.least, bounds.most))
+        return parser_wrap(parser, NODE_REPEAT, bounds.least, bounds.most, piece);
+    node->value *= bounds.least;
+    if (bounds.most == REPEAT_UNBOUNDED)
+        node->most = REPEAT_UNBOUNDED;
+    return piece;
+}
+
 static struct piece read_branch(struct posix *posix)
 {
     struct parser *parser = posix->parser;
@@ -246,7 +264,7 @@ static struct piece read_branch(struct posix *posix)
             asserts ? parser_leaf(parser, NODE_ASSERTION, assertion) : read_atom(posix);
         posix->leading &= asserts;
         while (read_repetition(posix, &bounds))
-            piece = parser_wrap(parser, NODE_REPEAT, bounds.least, bounds.most, piece);
+            piece = repeat(parser, piece, bounds);
         parser_append(parser, &pieces, piece);
     }
     return parser_join(parser, NODE_SEQUENCE, pieces);

@@ -6,6 +6,7 @@
 /* Options, pattern, and a marked line. */
 static const char *const meanings[][3] = {
     {"E", "(a)\\1(b|bab)", "«aabab»"},
+    {"E", "(.)a********************$****\\1b", "«xaaaaxb» yaaaaaaaaaaaazb"},
     {"G", "\\(^a\\)\\1", "«aa»aa"},
     {"Ei", "(\\w)\\1", "«aA» «Éé» ab"},
     {"E", "(.)\\1", "\xE8\xE9 «\xE9\xE9»"},

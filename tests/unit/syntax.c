@@ -125,7 +125,7 @@ END_TEST
 START_TEST(deep_nesting_is_refused)
 {
     static const char *const floods[][3] = {
-        {"E", "(", "nesting"},   {"G", "\\(", "nesting"},  {"E", "*", "nesting"},
+        {"E", "(", "nesting"},   {"G", "\\(", "nesting"},  {"E", "{2}", "nesting"},
         {"E", "[", "unmatched"}, {"W", "[:", "unmatched"},
     };
     for (size_t i = 0; i < COUNT_OF(floods); i++) {
