@@ -36,6 +36,14 @@ static inline bool span_starts_with(struct span span, struct span prefix)
     return span.size >= prefix.size && span_equal(span_make(span.data, prefix.size), prefix);
 }
 
+static inline bool span_is_ascii(struct span text)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < text.size; i++)
+        all |= text.data[i];
+    return all < 0x80;
+}
+
 /* Orders by bytes, a prefix first. */
 static inline int span_compare(struct span a, struct span b)
 {

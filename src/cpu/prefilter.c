@@ -7,6 +7,7 @@ enum {
     RANGE_COST = 40,
     COST_ALLOWANCE = 16 << 10,
     REST_SIZE = 8 << 20,
+    HASHED_FEWEST = 20000,
     JOINED_MOST = 1024, /* longer ranges would leave lanes idle */
 };
 
@@ -42,8 +43,26 @@ void prefilter_open(struct prefilter *prefilter, const struct nfa *nfa)
                              !nfa->has_assertions && !nfa->reading.utf8 && !nfa->reading.crlf;
 }
 
+void prefilter_hash_strings(struct prefilter *prefilter, const struct nfa *nfa)
+{
+    const struct literal_list *list = nfa->source.literals;
+    for (size_t i = 0; i < nfa->source.pattern_count; i++)
+        if (nfa->source.patterns[i].group == GROUP_MAIN)
+            return;
+    if (list->strings.count < HASHED_FEWEST || list->shortest < STRING_SET_SHORTEST ||
+        (list->folded && list->beyond_ascii) || list->uses_byte[prefilter->terminator])
+        return;
+    string_set_open(&prefilter->strings, list);
+    prefilter->strings_certain = !list->folded && !list->ill_formed &&
+                                 nfa->groups == 1U << GROUP_MAIN && !nfa->has_assertions;
+    prefilter->offers[PREFILTER_RUN] = true;
+    prefilter->run.run = run_of_literals(list);
+    run_search_plan(&prefilter->run);
+}
+
 void prefilter_close(struct prefilter *prefilter)
 {
+    string_set_close(&prefilter->strings);
     needle_list_free(&prefilter->needles.list);
 }
 
@@ -80,6 +99,13 @@ static void add_line(struct narrowing *narrowing, size_t at)
               line_end_at(narrowing->text, at, terminator) + 1);
 }
 
+static void mark_line(struct narrowing *narrowing, size_t at)
+{
+    size_t end = line_end_at(narrowing->text, at, narrowing->prefilter->terminator);
+    marks_add(narrowing->marks, end);
+    narrowing->done = end + 1;
+}
+
 static void try_candidate(struct narrowing *narrowing, size_t at)
 {
     const struct needle *needle =
@@ -87,9 +113,7 @@ static void try_candidate(struct narrowing *narrowing, size_t at)
     if (!needle) {
         narrowing->cost += CANDIDATE_COST;
     } else if (needle->certain) {
-        size_t end = line_end_at(narrowing->text, at, narrowing->prefilter->terminator);
-        marks_add(narrowing->marks, end);
-        narrowing->done = end + 1;
+        mark_line(narrowing, at);
     } else {
         add_line(narrowing, at);
     }
@@ -118,6 +142,22 @@ static size_t narrow_by_needles(struct narrowing *narrowing)
     return start;
 }
 
+static void try_strings(struct narrowing *narrowing, size_t start, size_t end)
+{
+    const struct prefilter *prefilter = narrowing->prefilter;
+    struct span run = span_slice(narrowing->text, start, end);
+    narrowing->done = end;
+    /* Some letters beyond ASCII fold to ASCII ones. */
+    if (!(prefilter->strings.list->folded && !span_is_ascii(run)) &&
+        !string_set_occurs(&prefilter->strings, run))
+        return;
+    if (prefilter->strings_certain)
+        mark_line(narrowing, start);
+    else
+        add_line(narrowing, start);
+    narrowing->cost = 0;
+}
+
 static size_t narrow_by_runs(struct narrowing *narrowing)
 {
     struct run_cursor cursor;
@@ -127,9 +167,10 @@ static size_t narrow_by_runs(struct narrowing *narrowing)
         size_t end = 0;
         if (!run_cursor_next(&cursor, narrowing->done, &start, &end))
             return narrowing->text.size;
-        /* A table accepts one byte late. */
-        if (narrowing->prefilter->within_runs)
-            add_range(narrowing, start, end + 1);
+        if (narrowing->prefilter->strings.list)
+            try_strings(narrowing, start, end);
+        else if (narrowing->prefilter->within_runs)
+            add_range(narrowing, start, end + 1); /* A table accepts one byte late. */
         else
             add_line(narrowing, end - 1);
     }

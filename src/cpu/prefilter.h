@@ -5,6 +5,7 @@
 #include "cpu/lanes.h"
 #include "cpu/needle_search.h"
 #include "cpu/run_search.h"
+#include "cpu/string_set.h"
 
 enum prefilter_kind { PREFILTER_NEEDLES, PREFILTER_RUN, PREFILTER_KIND_COUNT };
 
@@ -13,6 +14,8 @@ struct prefilter {
     bool offers[PREFILTER_KIND_COUNT];
     struct needle_search needles;
     struct run_search run;
+    struct string_set strings; /* if it has a list, a run must hold one of them */
+    bool strings_certain;
     uint8_t terminator;
     bool within_runs; /* the table may start afresh at a run, and stop just after it */
 };
@@ -23,6 +26,11 @@ struct prefilter_record {
 };
 
 void prefilter_open(struct prefilter *prefilter, const struct nfa *nfa);
+
+/* For an NFA whose table is built as the text leads: a long list of fixed strings would fill that
+ * table with near misses, so it is hashed instead. */
+void prefilter_hash_strings(struct prefilter *prefilter, const struct nfa *nfa);
+
 void prefilter_close(struct prefilter *prefilter);
 
 /* Marks the lines of TEXT that are certain to be selected, and appends the ranges in which others

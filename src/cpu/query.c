@@ -218,8 +218,10 @@ bool query_compile(struct query *query, struct error *error)
     }
     create_selector(query);
     create_table_parts(query);
-    const struct table_matcher *selector = query->selector.self;
+    struct table_matcher *selector = query->selector.self;
     query->plan.lines = automaton_table(selector->automaton, DFA_LINES);
+    if (!dfa_is_prefilled(query->plan.lines))
+        prefilter_hash_strings(&selector->prefilter, automaton_nfa(selector->automaton));
     return true;
 }
 

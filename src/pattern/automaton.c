@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "pattern/bit_walker.h"
 #include "pattern/subset.h"
 
 struct automaton {
@@ -68,6 +69,7 @@ void runner_open(struct runner *runner, struct automaton *automaton)
 void runner_close(struct runner *runner)
 {
     walker_close(&runner->walker);
+    bit_walker_destroy(runner->bits);
 }
 
 enum dfa_start runner_start_at(const struct runner *runner, struct line_text line, size_t at)
@@ -93,7 +95,13 @@ static bool walk(struct runner *runner, struct line_text line, size_t *at)
 bool runner_simulate(struct runner *runner, struct line_text line, size_t from)
 {
     const struct nfa *nfa = runner->walker.nfa;
-    walker_restart(&runner->walker, side_at_start(runner_start_at(runner, line, from)));
+    enum side behind = side_at_start(runner_start_at(runner, line, from));
+    if (!runner->tried_bits)
+        runner->bits = bit_walker_create(nfa);
+    runner->tried_bits = true;
+    if (runner->bits)
+        return bit_walker_finds(runner->bits, line, from, behind);
+    walker_restart(&runner->walker, behind);
     uint64_t seen = 0;
     for (bool more = true; more && seen != nfa->groups;) {
         more = walk(runner, line, &from);

@@ -20,6 +20,8 @@ struct dfa *automaton_table(struct automaton *automaton, enum dfa_kind kind);
 struct runner {
     struct automaton *automaton;
     struct walker walker;
+    struct bit_walker *bits; /* NULL if it does not suit the NFA */
+    bool tried_bits;
 };
 
 void runner_open(struct runner *runner, struct automaton *automaton);

@@ -15,6 +15,7 @@ enum {
 struct dfa {
     struct dfa_table table;
     _Atomic uint32_t *words;
+    bool prefilled;
     atomic_bool full;
 
     pthread_mutex_t building; /* guards the rest */
@@ -105,6 +106,7 @@ static void add_starts(struct dfa *dfa, const struct nfa *nfa, enum dfa_kind kin
     size_t filled = kind == DFA_LINES
                         ? aho_corasick_fill(nfa, &dfa->table, (uint32_t *)dfa->words, FIRST_ROW)
                         : 0;
+    dfa->prefilled = filled != 0;
     if (filled)
         dfa->rows_end = dfa->widened = filled;
     for (enum dfa_start start = 0; start < DFA_START_COUNT; start++) {
@@ -170,6 +172,11 @@ bool dfa_widen(struct dfa *dfa, size_t count)
     bool more = can_widen(dfa);
     pthread_mutex_unlock(&dfa->building);
     return more;
+}
+
+bool dfa_is_prefilled(const struct dfa *dfa)
+{
+    return dfa->prefilled;
 }
 
 size_t dfa_size(struct dfa *dfa)

@@ -62,6 +62,9 @@ static inline uint32_t dfa_step(struct dfa *dfa, const struct dfa_table *table, 
  * Returns false when no more can be built. */
 bool dfa_widen(struct dfa *dfa, size_t count);
 
+/* Whether every transition was built when the table was created. */
+bool dfa_is_prefilled(const struct dfa *dfa);
+
 /* The bytes of the rows built so far. */
 size_t dfa_size(struct dfa *dfa);
 

@@ -16,18 +16,10 @@ static void append_symbols(struct literal_list *list, struct span text)
     }
 }
 
-static bool is_ascii(struct span text)
-{
-    uint8_t all = 0;
-    for (size_t i = 0; i < text.size; i++)
-        all |= text.data[i];
-    return all < 0x80;
-}
-
 bool literal_list_add(struct literal_list *list, struct span text, uint32_t id, struct error *error)
 {
     size_t offset = list->arena.size;
-    if (list->folded || !is_ascii(text))
+    if (list->folded || !span_is_ascii(text))
         append_symbols(list, text);
     else
         buffer_append(&list->arena, text);
@@ -38,7 +30,7 @@ bool literal_list_add(struct literal_list *list, struct span text, uint32_t id, 
     struct span stored = literal_text(list, literal);
     for (size_t i = 0; i < stored.size; i++)
         list->uses_byte[stored.data[i]] = true;
-    list->beyond_ascii |= !is_ascii(stored);
+    list->beyond_ascii |= !span_is_ascii(stored);
     list->shortest = list->strings.count ? size_min(list->shortest, stored.size) : stored.size;
     LIST_PUSH(list->strings, literal);
     return true;

@@ -17,6 +17,7 @@ EXTRA_DIST += tests/unit/marking.h tests/cli/regex-context.sh
 libengine_a_SOURCES += shaders/table_layout.h \
 	src/pattern/aho_corasick.c src/pattern/aho_corasick.h \
 	src/pattern/automaton.c src/pattern/automaton.h \
+	src/pattern/bit_walker.c src/pattern/bit_walker.h \
 	src/pattern/byte_classes.c src/pattern/byte_classes.h \
 	src/pattern/byte_set.c src/pattern/byte_set.h \
 	src/pattern/dfa.c src/pattern/dfa.h \

@@ -112,7 +112,7 @@ static struct summary summarize(const struct nfa_source *source, uint32_t index)
     return summary;
 }
 
-static struct byte_run run_of_literals(const struct literal_list *literals)
+struct byte_run run_of_literals(const struct literal_list *literals)
 {
     struct spelling all = {.unlisted = literals->beyond_ascii};
     for (uint32_t byte = 0; byte < 0x80; byte++) {

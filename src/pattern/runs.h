@@ -12,5 +12,8 @@ struct byte_run {
     bool confines;         /* a match has no byte outside its run */
 };
 
+/* The run of any string in LITERALS. Its length may be 0. */
+struct byte_run run_of_literals(const struct literal_list *literals);
+
 /* Fills RUN for the main patterns. Returns false if text would be full of such runs. */
 bool run_extract(const struct nfa_source *source, struct byte_run *run);

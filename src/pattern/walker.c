@@ -45,6 +45,9 @@ bool assertion_holds(enum assertion assertion, enum side left, enum side right)
 {
     bool word_before = left == SIDE_WORD;
     bool word_after = right == SIDE_WORD;
+    /* No one knows what came after a cut: `-w 10.0.0.5` must not match half of 10.0.0.50. */
+    if (right == SIDE_CUT && assertion != ASSERT_LINE_START && assertion != ASSERT_NO_WORD_BEFORE)
+        return false;
     switch (assertion) {
     case ASSERT_LINE_START:
         return left == SIDE_EDGE;

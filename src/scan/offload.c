@@ -1,5 +1,6 @@
 #include "scan/offload.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -168,6 +169,25 @@ static double seconds_left(struct engine *engine, double rate, double lasted)
     return (engine->has_stream || unopened > 0) && lasted > known ? lasted : known;
 }
 
+/* Vulkan loads every installed driver just to list the devices, which costs tens of megabytes where
+ * there is only a software one. A Linux GPU is reached through one of these files. */
+static bool may_have_gpu(void)
+{
+#ifdef __linux__
+    static const char *const nodes[] = {"/dev/dri/renderD*", "/dev/nvidia*", "/dev/nvgpu*",
+                                        "/dev/dxg",          "/dev/kgsl*",   "/dev/mali*"};
+    int status = GLOB_NOMATCH;
+    for (size_t i = 0; i < COUNT_OF(nodes) && status == GLOB_NOMATCH; i++) {
+        glob_t found;
+        status = glob(nodes[i], 0, NULL, &found);
+        globfree(&found);
+    }
+    return status != GLOB_NOMATCH;
+#else
+    return true;
+#endif
+}
+
 static void judge(struct engine *engine, double now)
 {
     struct offload *offload = engine->offload;
@@ -186,6 +206,9 @@ static void judge(struct engine *engine, double now)
         error_set(&offload->reason, "matching took only %.0f%% of the CPU's time", 100 * load);
     } else if (left * (load < 1 ? load : 1) < cost) {
         error_set(&offload->reason, "too little was left to repay starting a GPU");
+    } else if (!engine->options.gpu && !may_have_gpu()) {
+        error_set(&offload->failure, "this machine has no GPU");
+        offload->state = OFFLOAD_FAILED;
     } else {
         error_set(&offload->reason, "the scan had about %.1f s of CPU work left", left);
         start(engine, false);

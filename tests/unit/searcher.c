@@ -310,6 +310,7 @@ static const struct {
     {"a|ab|abc", "abcab", false, "0-3 3-5 "},
     {"o$", "foo", false, "2-3 "},
     {"o$|f", "foo", true, "0-1 "},
+    {"o\\>", "o o", true, "0-1 "},
     {"o.*", "foo\r", false, "1-3 "},
 };
 
@@ -363,6 +364,55 @@ START_TEST(a_long_line_of_short_matches_is_finished)
 }
 END_TEST
 
+static void append_number(struct buffer *text, uint64_t *seed)
+{
+    for (uint32_t size = 6 + random_below(seed, 4); size > 0; size--)
+        buffer_append_byte(text, (uint8_t) "012345abs"[random_below(seed, 9)]);
+}
+
+/* With a tiny budget the list is hashed; with the default one, a plain list fills a table. */
+START_TEST(a_long_list_is_found_alike_by_table_and_by_hash)
+{
+    struct query_options options = {.patterns = {.alphabet = {true, true, '\n'},
+                                                 .boundary = _i & 1 ? BOUNDARY_WORD : BOUNDARY_NONE,
+                                                 .ignore_case = _i & 2},
+                                    .table_budget = _i & 4 ? TINY_BUDGET : 0};
+    struct query *query = query_create(&options);
+    struct buffer text = {0};
+    struct error error;
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 30000; i++, text.size = 0) {
+        append_number(&text, &seed);
+        query_add_pattern(query, QUERY_MAIN, SYNTAX_FIXED, buffer_span(&text), NULL, &error);
+    }
+    ck_assert(query_compile(query, &error));
+    /* Every other line repeats a string of the list, some in another case. */
+    uint64_t repeated = 1;
+    for (size_t i = 0; i < 2000; i++) {
+        buffer_append(&text, span_of(i % 3 ? "x " : "x 7"));
+        append_number(&text, i % 2 ? &seed : &repeated);
+        if (text.data[text.size - 1] == 's' && i % 5 < 2) {
+            text.size--;
+            buffer_append(&text, span_of(i % 5 ? "S" : "ſ"));
+        }
+        buffer_append(&text, span_of(" y\n"));
+    }
+    memset(buffer_reserve(&text, SEARCHER_PADDING), 0, SEARCHER_PADDING);
+    struct searcher *searcher = searcher_create(query);
+    struct selection selection = {0};
+    ck_assert(searcher_scan(searcher, buffer_span(&text), false, DETAIL_COUNT, &selection, &error));
+    size_t settled = 0;
+    struct line_text line = {0};
+    for (struct span rest = buffer_span(&text); span_split(&rest, '\n', &line.bytes);)
+        settled += searcher_settle(searcher, line, &error) == VERDICT_YES;
+    ck_assert_uint_eq(selection.selected_count, settled);
+    ck_assert(settled > 600 && settled < 1200);
+    searcher_destroy(searcher);
+    query_destroy(query);
+    buffer_free(&text);
+}
+END_TEST
+
 START_TEST(a_pattern_past_the_limit_is_refused)
 {
     struct query *query =
@@ -383,6 +433,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, random_queries_agree_with_the_tree);
     tcase_add_loop_test(tests, spans_are_leftmost_longest, 0, COUNT_OF(span_cases));
     tcase_add_test(tests, a_long_line_of_short_matches_is_finished);
+    tcase_add_loop_test(tests, a_long_list_is_found_alike_by_table_and_by_hash, 0, 8);
     tcase_add_test(tests, a_pattern_past_the_limit_is_refused);
     suite_add_tcase(suite, tests);
     return suite;
