@@ -263,8 +263,9 @@ static bool is_key(const struct reading *reading, struct span value, enum name_k
         return false;
     if (kind == NAME_WEAK && identifies(reading, value))
         return false;
-    if (is_code(reading) && reading->tie == TIE_SPACED && memchr(value.data, '_', value.size))
-        return false;
+    if (is_code(reading) && reading->tie == TIE_SPACED && value.size < 28 &&
+        memchr(value.data, '_', value.size))
+        return false; /* a constant, however cryptic */
     bool any_characters = kind != NAME_WEAK && reading->tie < TIE_ARGUMENT && !is_code(reading) &&
                           (reading->quoted || !ascii_contains_any(value, "( [ -> ::"));
     return (has_key_alphabet(value) ||
@@ -287,21 +288,40 @@ static bool is_literal(const struct reading *reading, struct span name, struct s
             (last && memchr(name.data, '.', name.size)));
 }
 
+/* Whether VALUE has nothing but letters and separators. */
+static bool is_plain(struct span value)
+{
+    for (size_t i = 0; i < value.size; i++)
+        if (!ascii_is_letter(value.data[i]) && !ascii_is_one_of(value.data[i], "_-."))
+            return false;
+    return true;
+}
+
+/* A pass is also a test's result or a turn of a loop, and pw is also power. */
+static bool is_other_pass(const struct reading *reading, struct span name, struct span value)
+{
+    if (!ascii_is_any(name, "pass pw") && !ascii_ends_with_any(name, ".pass _pw"))
+        return false;
+    return is_plain(value) || reading->tie >= TIE_ARGUMENT ||
+           (reading->tie == TIE_SPACED && !reading->quoted) ||
+           (reading->tie == TIE_COLON && span_equal(name, span_of("PASS")));
+}
+
+/* Whether VALUE is more likely an identifier, or a caption such as a translation of "Password". */
+static bool is_label(const struct reading *reading, struct span value)
+{
+    bool apart = reading->tie == TIE_COLON || reading->text.data[reading->value.start - 1] == ' ';
+    bool caption = apart && ascii_is_upper(value.data[0]) && !noise_is_random(value);
+    return is_plain(value) &&
+           (caption || reading->tie >= TIE_ARGUMENT || ascii_contains_any(value, "_ ."));
+}
+
 static bool is_password(const struct reading *reading, struct span name, struct span value)
 {
-    /* A pass is also a test's result, or a turn of a loop; PWD is also a folder. */
-    bool vague = ascii_is_any(name, "pass pw") || ascii_ends_with_any(name, ".pass _pw");
-    if (value.size > PASSWORD_MOST || is_code(reading) || (vague && reading->tie >= TIE_ARGUMENT) ||
-        (span_equal(name, span_of("PASS")) && reading->tie == TIE_COLON) ||
-        (!reading->quoted && (reading->tie == TIE_BLANK || ascii_contains_any(value, "( [") ||
-                              (vague && reading->tie == TIE_SPACED))))
+    if (!reading->quoted && (reading->tie == TIE_BLANK || ascii_contains_any(value, "( [")))
         return false;
-    bool plain = true; /* nothing but letters and separators */
-    for (size_t i = 0; i < value.size; i++)
-        plain &= ascii_is_letter(value.data[i]) || ascii_is_one_of(value.data[i], "_-.");
-    if (plain &&
-        (vague || reading->tie >= TIE_ARGUMENT || ascii_contains_any(value, "_ .") ||
-         (ascii_is_upper(ascii_at(value, 0)) && (reading->tie == TIE_COLON || !reading->quoted))))
+    if (value.size > PASSWORD_MOST || is_code(reading) || is_other_pass(reading, name, value) ||
+        is_label(reading, value))
         return false;
     return noise_could_be_password(value, is_literal(reading, name, value));
 }

@@ -113,7 +113,7 @@ bool noise_could_be_token(struct span body)
     struct texture texture = measure(body);
     bool phrase = texture.separators >= 2 && texture.longest < 16;
     return !is_filler(body, &texture) &&
-           (texture.pairs < 12 || jumps_at_least(&texture, phrase ? 36 : 20));
+           (texture.pairs < 12 || jumps_at_least(&texture, phrase ? 28 : 20));
 }
 
 /* Like the name of a constant or a file: short pieces, all in one case. */
@@ -135,7 +135,7 @@ static bool has_random_texture(struct span value, const struct texture *texture)
          shape_match(span_of("<uuid>"), value, 0) == value.size))
         return true;
     /* Generated strings jump at 55% of their pairs or more, and names at about 20%. */
-    size_t percent = texture->digits && texture->longest >= 24 ? 34 : 42;
+    size_t percent = texture->longest >= 20 ? 34 : 42;
     return texture->jumps >= (texture->digits ? 5 : 8) && jumps_at_least(texture, percent) &&
            texture->distinct >= 7 && texture->capitalized * 2 < value.size &&
            !is_joined_name(value, texture);
@@ -156,8 +156,9 @@ static bool has_random_tail(struct span value)
 
 bool noise_is_random(struct span value)
 {
-    if (ascii_starts_with_any(value, "0x") && value.size < strlen("0x") + 64)
-        return false; /* a number, or an address, but too short for a 256-bit key */
+    /* A number or an address, but too short for a 256-bit key. */
+    if (shape_match(span_of("0x<x1-63><L0-3>"), value, 0) && value.size < strlen("0x") + 64)
+        return false;
     struct texture texture = measure(value);
     return !texture.spaces && !texture.foreign &&
            (has_random_texture(value, &texture) || has_random_tail(value)) &&

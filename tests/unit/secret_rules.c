@@ -77,14 +77,14 @@ static void try_template(struct trial *trial, const struct rule *rule, struct bu
     buffer_free(template);
 }
 
-static struct buffer unescape(struct span example)
+static struct buffer unescape(struct span example, const char *line_end)
 {
     struct buffer template = {0};
     for (size_t at = 0; at < example.size; at++) {
         struct span rest = span_slice(example, at, example.size);
         bool literal = span_starts_with(rest, span_of("\\\\n"));
         bool newline = span_starts_with(rest, span_of("\\n"));
-        buffer_append_byte(&template, newline ? '\n' : example.data[at]);
+        buffer_append(&template, newline ? span_of(line_end) : span_slice(rest, 0, 1));
         at += newline;
         if (literal) {
             buffer_append_byte(&template, 'n');
@@ -93,6 +93,9 @@ static struct buffer unescape(struct span example)
     }
     return template;
 }
+
+/* With the first, an example's last line has no end. */
+static const char *const line_ends[] = {"\n", "\n", "\r\n"};
 
 START_TEST(written_examples_hold)
 {
@@ -109,7 +112,9 @@ START_TEST(written_examples_hold)
             continue;
         }
         enum expectation expectation = line.data[0] == '+' ? FOUND_ALONE : NOTHING_FOUND;
-        struct buffer template = unescape(span_slice(line, 2, line.size));
+        struct buffer template = unescape(span_slice(line, 2, line.size), line_ends[_i]);
+        if (_i > 0 && rules[count - 1].kind != RULE_PATH)
+            buffer_append(&template, span_of(line_ends[_i]));
         try_template(&trial, &rules[count - 1], &template, expectation);
         kinds[count - 1] |= 1U << expectation;
     }
@@ -212,7 +217,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("secret rules");
     TCase *examples = tcase_create("examples");
     tcase_set_timeout(examples, 60);
-    tcase_add_test(examples, written_examples_hold);
+    tcase_add_loop_test(examples, written_examples_hold, 0, COUNT_OF(line_ends));
     tcase_add_test(examples, examples_made_from_shapes_hold);
     tcase_add_test(examples, rules_are_many_and_named_once);
     suite_add_tcase(suite, examples);
