@@ -241,6 +241,14 @@ static bool apply_allowlists(const struct loader *loader, const struct toml_node
     return true;
 }
 
+static void remember_rule(struct config *config, const struct rule_definition *rule)
+{
+    intern_add(&config->own_rules, span_of(rule->id));
+    buffer_printf(&config->own_text, "%s\n%s\n", rule->id, rule->regex);
+    for (size_t i = 0; i < rule->keywords.count; i++)
+        buffer_printf(&config->own_text, "%s\n", rule->keywords.items[i]);
+}
+
 static bool apply_rule(const struct loader *loader, const struct toml_node *table)
 {
     const char *id = find_text(table, "id");
@@ -256,12 +264,12 @@ static bool apply_rule(const struct loader *loader, const struct toml_node *tabl
         .secret_group = (uint32_t)find_number(table, "secretGroup"),
     };
     bool sound = rule_set_define(loader->config->rules, &rule, loader->error);
+    if (rule.regex)
+        remember_rule(loader->config, &rule);
     free_texts(rule.keywords);
     if (!sound)
         return REFUSE(loader, table, "rule '%s': %s", id, loader->error->message);
     loader->config->names_paths |= rule.path != NULL;
-    if (rule.regex)
-        intern_add(&loader->config->own_rules, span_of(id));
     const struct toml_node *skip = find(table, "skipReport");
     if (skip && skip->truth)
         intern_add(&loader->config->companions.unreported, span_of(id));

@@ -15,6 +15,7 @@ struct config {
 
     struct companions companions;
     struct intern own_rules; /* the ids of the rules that the files give a regex */
+    struct buffer own_text;  /* those rules' ids, regexes and keywords */
     struct intern commits;   /* those that allowlists name, in lower case */
     bool names_paths;        /* a rule or an allowlist depends on the path */
 };

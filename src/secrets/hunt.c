@@ -186,7 +186,8 @@ static enum scan_step sequence_piece(void *context, struct piece *piece)
     if (digest && digest->failure)
         messages_add(&outcome->problems, "%s: %s", name, digest->failure);
     if (chunk->problem == CHUNK_WARNING && !subject->for_comparison)
-        messages_add(&outcome->notes, "%s: %s", name, chunk->message);
+        messages_add(&outcome->notes, "%s: %s%s", name, chunk->message,
+                     chunk->source->opened ? "; scanned as stored" : "");
     if (chunk->problem == CHUNK_UNREADABLE || chunk->problem == CHUNK_DAMAGED)
         messages_add(&outcome->problems, "%s: %s", name, chunk->message);
     if (!subject->for_comparison)

@@ -161,9 +161,9 @@ bool job_heeds_comment(const struct job *job, const struct finding *finding)
 /* A team's regex often matches its own text. */
 static bool is_own_definition(const struct job *job, const struct finding *finding)
 {
-    struct span id = span_of(rule_set_label(job->config.rules, finding->rule)->id);
+    struct span text = buffer_span(&job->config.own_text);
     return job->config_path && strcmp(finding->path, job->config_path) == 0 &&
-           intern_find(&job->config.own_rules, id) != INTERN_ABSENT;
+           memmem(text.data, text.size, finding->secret.data, finding->secret.size);
 }
 
 bool job_judge(struct job *job, struct finding finding)

@@ -74,6 +74,7 @@ SECRETS_TESTS = \
 	tests/cli/secrets-files.sh \
 	tests/cli/secrets-history.sh \
 	tests/cli/secrets-manual.sh \
+	tests/cli/secrets-random.sh \
 	tests/cli/secrets-settings.sh \
 	tests/cli/secrets-staged.sh
 TESTS += $(SECRETS_TESTS)

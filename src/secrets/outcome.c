@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 void messages_add(message_list *messages, const char *format, ...)
 {
@@ -11,14 +12,14 @@ void messages_add(message_list *messages, const char *format, ...)
     if (vasprintf(&message, format, values) < 0)
         memory_exhausted();
     va_end(values);
-    LIST_PUSH(*messages, message);
+    if (intern_add(&messages->seen, span_of(message)) == messages->count)
+        LIST_PUSH(*messages, message);
+    else
+        free(message);
 }
 
 bool outcome_fail(struct outcome *outcome, const struct error *error)
 {
-    /* Several git commands run at once, and may all fail for one reason. */
-    message_list *problems = &outcome->problems;
-    if (!problems->count || strcmp(problems->items[problems->count - 1], error->message) != 0)
-        messages_add(problems, "%s", error->message);
+    messages_add(&outcome->problems, "%s", error->message);
     return false;
 }

@@ -1,10 +1,16 @@
 /* All that a run has to tell. One thread at a time adds to it. */
 #pragma once
 
+#include "base/intern.h"
 #include "scan/scan.h"
 #include "secrets/finding.h"
 
-typedef LIST_OF(char *) message_list;
+/* In order, each once: several git commands may fail for one reason, and each version of a file. */
+typedef struct {
+    char **items;
+    size_t count, capacity;
+    struct intern seen;
+} message_list;
 
 struct outcome {
     finding_list findings;

@@ -36,6 +36,7 @@ expect 1 '2\n' json '.[].base64_depth' encoded
 printf '\37\213\10\0 not gzip after all\n%s\n' "$one" >corrupt.gz
 expect 1 'corrupt.gz:2\n' places corrupt.gz
 said 'vkgrep-secrets: corrupt.gz: '
+said 'scanned as stored'
 
 # A finding's place does not depend on chunks or threads.
 folder places
@@ -43,6 +44,10 @@ folder places
 for size in 1 100 4096 300000; do
     VKGREP_CHUNK_SIZE=$size expect 1 '5001 1 5007\n5008 4 5008\n5008 45 5008\n' \
         json '.[] | "\(.line) \(.column) \(.end_line)"' -j $((size % 3 + 1)) long
+done
+for backend in $(backends); do
+    expect 1 'long:5001\nlong:5008\nlong:5008\n' places --backend="$backend" --stats long
+    said "$backend bytes: $(wc -c <long)"
 done
 
 # No format shows more than a prefix, of this secret or of its neighbour.

@@ -142,4 +142,5 @@ path = '\.vault$'
 END
 printf 'pin 1234\n\npin 2345\ncard 1111\npin 3456\n\npin 4567\n' >a && echo 'pin 5678' >b && touch c.vault
 tar cf d.tar c.vault
-expect 1 'a:3\na:5\nc.vault:1\nd.tar{c.vault}:1\n' places --no-default-rules
+echo '# pin 6789, card 2222' >>.vkgrep.toml
+expect 1 '.vkgrep.toml:20\na:3\na:5\nc.vault:1\nd.tar{c.vault}:1\n' places --no-default-rules
