@@ -1,5 +1,6 @@
 #include "tests/unit/support.h"
 
+#include <dlfcn.h>
 #include <locale.h>
 #include <stdlib.h>
 
@@ -15,6 +16,15 @@ void memory_exhausted(void)
 {
     abort();
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* Keeps Vulkan's drivers loaded: what their globals hold would otherwise look like our leak. */
+int dlclose(void *library)
+{
+    (void)library;
+    return 0;
+}
+#endif
 
 int main(void)
 {
