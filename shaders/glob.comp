@@ -12,8 +12,9 @@
 #include "stack.glsl"
 #include "text.glsl"
 
-/* A batch waits for its slowest invocation, so a longer line is better left to the CPU. */
-const uint LONGEST_LINE = 1024;
+/* A batch waits for its slowest invocation, which pays only if many lines are settled meanwhile. A
+ * few hard ones are better left to the CPU, which also adds their transitions to the table. */
+const uint STEPS_AT_LEAST = 256, STEPS_PER_LINE = 32;
 
 const uint NO = 0, YES = 1, UNKNOWN = 2, RUNNING = 3;
 const uint NO_STAR = 0; /* that step is always a GLOB_BEGIN */
@@ -112,10 +113,10 @@ uint take_step()
 uint steps_left = WORK_BOUND;
 
 /* Tries share number SHARE of the SHARES into which the line's starts fall. */
-uint try_share(uint share, uint shares)
+uint try_share(uint share, uint shares, uint most_steps)
 {
     uint starts = line_end + 1 - line_from;
-    if (starts > LONGEST_LINE)
+    if (starts / shares > most_steps)
         return UNKNOWN;
     share_from = line_from + starts * share / shares;
     share_to = line_from + starts * (share + 1) / shares;
@@ -124,7 +125,7 @@ uint try_share(uint share, uint shares)
     step_index = 0;
     doubtful = false;
     uint answer = share_from < share_to ? RUNNING : NO;
-    for (; answer == RUNNING && steps_left > 0; steps_left--)
+    for (; answer == RUNNING && most_steps > 0; most_steps--, steps_left--)
         answer = take_step();
     return answer == RUNNING ? UNKNOWN : answer;
 }
@@ -147,7 +148,8 @@ bool judge_round(inout uvec4 pending)
         uvec4 line = stack_entries[own / shares];
         line_from = line.x;
         line_end = line.y;
-        atomicOr(answers[line.z], 1 << try_share(own % shares, shares));
+        uint most_steps = min(steps_left, STEPS_AT_LEAST + STEPS_PER_LINE * count);
+        atomicOr(answers[line.z], 1 << try_share(own % shares, shares, most_steps));
     }
     barrier(); /* the answers are complete, and the stack may be cleared again */
     if (any_bit(pending)) {

@@ -60,17 +60,38 @@ static bool add_node(struct compiler *compiler, uint32_t index)
     return compiler->program->count <= MOST_STEPS;
 }
 
+/* Whether STEP is a star that only the line's end stops. Some refuse ill-formed bytes. */
+static bool is_free_star(const struct compiler *compiler, uint32_t step)
+{
+    if ((step & GLOB_KIND_MASK) != GLOB_STAR)
+        return false;
+    const struct query_plan *plan = compiler->plan;
+    uint32_t set = compiler->sets.items[(step >> GLOB_KIND_BITS) / GLOB_SET_WORDS];
+    return !plan->alphabet.utf8 ||
+           set_contains(plan->tree->sets.items[set], &plan->alphabet, SYMBOL_ILL_FORMED + 0xFF);
+}
+
+/* A free star at either end only lifts the anchor there, which is much less work for the kernel. */
 static bool add_glob(struct compiler *compiler, uint32_t root)
 {
     glob_program *program = compiler->program;
+    bool anchored = compiler->plan->whole_lines;
     size_t begin = program->count;
     add_step(compiler, GLOB_BEGIN, 0);
-    if (!compiler->plan->whole_lines)
+    if (!anchored)
         add_step(compiler, GLOB_SKIP, 0);
-    bool added = add_node(compiler, root);
-    add_step(compiler, GLOB_ACCEPT, compiler->plan->whole_lines);
+    size_t first = program->count;
+    if (!add_node(compiler, root))
+        return false;
+    if (program->count > first && is_free_star(compiler, program->items[program->count - 1])) {
+        program->count--;
+        anchored = false;
+    }
+    if (program->count > first && is_free_star(compiler, program->items[first]))
+        program->items[first] = GLOB_SKIP;
+    add_step(compiler, GLOB_ACCEPT, anchored);
     program->items[begin] |= (uint32_t)program->count << GLOB_KIND_BITS;
-    return added;
+    return true;
 }
 
 static uint32_t bit_of(uint32_t symbol)

@@ -84,7 +84,7 @@ START_TEST(the_twin_agrees_with_fnmatch)
     for (size_t round = 0; round < 300; round++) {
         struct buffer glob = {0}, text = random_lines(&seed, text_parts, 100);
         append_random(&glob, &seed, glob_parts, 1 + random_below(&seed, 6));
-        buffer_append_byte(&glob, '?');
+        buffer_append(&glob, span_of(round % 3 ? "?" : "?*"));
         bool whole = round % 2;
         struct query *query =
             make_query(whole ? whole_lines() : default_options(), SYNTAX_GLOB, buffer_text(&glob));
@@ -180,9 +180,9 @@ END_TEST
 
 START_TEST(a_line_past_the_work_bound_stays_undecided)
 {
-    struct rig rig = open_globs(whole_lines(), "*a????????????????????b");
+    struct rig rig = open_globs(whole_lines(), "a*a????????????????????b");
     struct buffer text = {0};
-    append_repeated(&text, "a", 500);
+    append_repeated(&text, "a", 200);
     buffer_append(&text, span_of("b\n"));
     rig_run(&rig, buffer_span(&text));
     ck_assert_uint_eq(rig.undecided, 1);
