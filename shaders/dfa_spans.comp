@@ -85,8 +85,6 @@ void begin_run(uint first_state)
 {
     at = longest_end = start;
     state = first_state;
-    if (state == TABLE_FINAL)
-        start++;
 }
 
 void begin_line(uint bit)
