@@ -54,7 +54,6 @@
 #define PASS_PLACE 9U
 #define PASS_SEAL 10U
 
-#define COMPLETION_MARKER 0x600DD09EU
 #define OFFSET_ABSENT 0xFFFFFFFFU
 
 /* The push constants. Places are counted in quads. */
@@ -71,7 +70,8 @@ struct parameters {
  */
 
 struct segment_quad {
-    uint32_t start, end, first_slice, unused;
+    uint32_t start, end, first_slice;
+    uint32_t marker; /* the last pass copies that of the first segment to the summary */
 };
 
 /* A count above its list's capacity means that the list is incomplete. */

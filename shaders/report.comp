@@ -78,5 +78,5 @@ void main()
     else if (batch.pass == PASS_PLACE)
         place_match(gl_GlobalInvocationID.x);
     else if (gl_GlobalInvocationID.x == 0)
-        results[0] = uvec4(COMPLETION_MARKER, MARK_COUNT, SPAN_COUNT, ENTRY_COUNT);
+        results[0] = uvec4(text[batch.segments_at].w, MARK_COUNT, SPAN_COUNT, ENTRY_COUNT);
 }

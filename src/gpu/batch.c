@@ -5,6 +5,9 @@
 /* Vulkan promises 4,096 allocations, and a batch has up to six. */
 enum { MOST_BATCHES = 640 };
 
+/* Any number that fresh memory is unlikely to hold. */
+enum { FIRST_MARKER = 0x600DD09E };
+
 struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct error *error)
 {
     if (!gpu_is_sound(gpu, error))
@@ -16,6 +19,7 @@ struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity, struct erro
     struct device *device = &gpu->device;
     struct gpu_batch *batch = memory_zeroed(1, sizeof *batch);
     batch->gpu = gpu;
+    batch->marker = FIRST_MARKER;
     if (++gpu->batch_count > MOST_BATCHES)
         error_set(error, "a device takes at most %d batches at once", MOST_BATCHES);
     else if (workspace_create(gpu, capacity, &batch->space, error) &&
@@ -66,12 +70,16 @@ void gpu_batch_add(struct gpu_batch *batch, struct span text, size_t kept)
     batch->used = end + kept;
 }
 
-static bool run_kernels(struct gpu_batch *batch, const struct submission *after,
-                        struct error *error)
+/* UPLOAD is NULL if the kernels can see the input already. */
+static bool run(struct gpu_batch *batch, struct submission *upload, struct error *error)
 {
+    const struct device *device = &batch->gpu->device;
     struct summary_quad *summary = workspace_result(&batch->space, 0);
     summary->marker = 0;
-    return submission_submit(&batch->kernels, passes_record_kernels, batch, after, error);
+    return storage_hand_over(device, &batch->space.on_host, error) &&
+           storage_hand_over(device, &batch->space.larger_results, error) &&
+           (!upload || submission_submit(upload, passes_record_upload, batch, NULL, error)) &&
+           submission_submit(&batch->kernels, passes_record_kernels, batch, upload, error);
 }
 
 bool gpu_batch_submit(struct gpu_batch *batch, struct error *error)
@@ -81,22 +89,25 @@ bool gpu_batch_submit(struct gpu_batch *batch, struct error *error)
     if (batch->segment_count == 0)
         return true;
     batch->pending = true;
-    struct submission *upload = batch->gpu->device.shares_memory ? NULL : &batch->upload;
-    return ((!upload || submission_submit(upload, passes_record_upload, batch, NULL, error)) &&
-            run_kernels(batch, upload, error)) ||
+    batch->space.segments[0].marker = ++batch->marker;
+    return run(batch, batch->gpu->device.shares_memory ? NULL : &batch->upload, error) ||
            gpu_fail(batch->gpu, error);
 }
 
 /* Takes the results, or runs the kernels again with lists that hold them. */
 static bool check_results(struct gpu_batch *batch, struct error *error)
 {
-    /* After a device is lost, a wait can succeed although nothing ran. */
+    const struct device *device = &batch->gpu->device;
+    if (!storage_take_back(device, &batch->space.on_host, error) ||
+        !storage_take_back(device, &batch->space.larger_results, error))
+        return false;
+    /* After a device is lost, a wait can succeed although the upload or the kernels never ran. */
     const struct summary_quad *summary = workspace_result(&batch->space, 0);
-    if (summary->marker != COMPLETION_MARKER)
+    if (summary->marker != batch->marker)
         return error_set(error, "the device did not finish a batch");
     if (!workspace_holds(&batch->space, summary)) {
         if (workspace_enlarge(batch->gpu, &batch->space, *summary))
-            return run_kernels(batch, NULL, error);
+            return run(batch, NULL, error);
         batch->overflowed = true;
     }
     batch->pending = false;

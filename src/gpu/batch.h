@@ -12,6 +12,7 @@ struct gpu_batch {
 
     size_t used; /* bytes of text, gaps included */
     uint32_t segment_count, slice_count;
+    uint32_t marker; /* new for each upload; it travels with the input and ends the results */
     bool pending;    /* submitted, and the results are not checked yet */
     bool overflowed; /* the results fit in no buffer, so every line is undecided */
 

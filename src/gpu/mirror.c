@@ -44,7 +44,8 @@ static bool send_staged(struct mirror *mirror, struct error *error)
         return true;
     if (mirror->dfa)
         mirror->clear_to = HEADER_BYTES + dfa_size(mirror->dfa);
-    bool sent = submission_submit(&mirror->update, record_update, mirror, NULL, error);
+    bool sent = storage_hand_over(mirror->update.device, &mirror->staging, error) &&
+                submission_submit(&mirror->update, record_update, mirror, NULL, error);
     mirror->runs.count = mirror->staged_size = 0;
     return sent;
 }

@@ -7,7 +7,7 @@
 enum { STORAGE_ALIGNMENT = 256 };
 
 enum storage_place {
-    STORAGE_ON_HOST, /* mapped, coherent, and cached if the device allows */
+    STORAGE_ON_HOST, /* mapped, and cached if the device allows */
     STORAGE_ON_DEVICE,
 };
 
@@ -15,11 +15,20 @@ struct storage {
     VkBuffer buffer;
     VkDeviceMemory memory;
     uint8_t *mapped; /* NULL on the device */
+    bool incoherent;
 };
 
 /* Leaves STORAGE all zeros after a failure. */
 bool storage_create(const struct device *device, enum storage_place place, size_t size,
                     struct storage *storage, struct error *error);
+
+/* Shows the device what the host wrote. Call it before a submission that uses STORAGE. */
+bool storage_hand_over(const struct device *device, const struct storage *storage,
+                       struct error *error);
+
+/* Shows the host what the device wrote, once that submission is over. */
+bool storage_take_back(const struct device *device, const struct storage *storage,
+                       struct error *error);
 
 /* Leaves STORAGE all zeros, as which it may also come. */
 void storage_destroy(const struct device *device, struct storage *storage);

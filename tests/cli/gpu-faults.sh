@@ -13,7 +13,7 @@ fi
 # A few batches, with enough selected lines that their lists have to grow.
 export VKGREP_CHUNK_SIZE=512 VKGREP_GPU_COST=0 FAULT_LOG=$PWD/struck
 unset VKGREP_BACKEND
-seq 100000 104000 >log
+seq 100000 112000 >log
 injected=0
 
 shimmed() {
@@ -33,8 +33,13 @@ on_gpu() {
 }
 
 on_auto() {
-    shimmed "$@"
-    same "$FAULT at $FAULT_AT under auto" '0 ' "$? $(cmp expected output 2>&1)$(<errors)"
+    shimmed --stats "$@"
+    same "$FAULT at $FAULT_AT under auto" '0 ' \
+        "$? $(cmp expected output 2>&1)$(grep -v '^[a-z ]*: ' errors)$(grep '^vkgrep' errors)"
+    if grep -q '^gpu bytes: [1-9]' errors && grep -q '^cpu bytes: [1-9]' errors &&
+        grep -q "^reason: the CPU went on alone: $cause" errors; then
+        ((++taken_over))
+    fi
 }
 
 on_auto_file() {
@@ -46,11 +51,13 @@ on_auto_pipe() {
 }
 
 # sweep FAULT CAUSE STEP RUN ARGUMENT...
-# Injects FAULT at every STEPth call, until a run makes fewer calls than that.
+# Injects FAULT at every STEPth call, until a run makes fewer calls than that. Leaves in $taken_over
+# how often the CPU took over from a device that had done part of the work.
 sweep() {
     local cause=$2 step=$3 run=$4 before=$injected
     export FAULT=$1 FAULT_AT
     shift 4
+    taken_over=0
     vkgrep --backend=cpu "$@" log >expected
     for ((FAULT_AT = 1; ; FAULT_AT += step)); do
         rm -f struck
@@ -58,8 +65,14 @@ sweep() {
         [[ -e struck ]] || break
         ((++injected))
     done
-    echo "$FAULT, $run $*: $((injected - before)) faults"
+    echo "$FAULT, $run $*: $((injected - before)) faults, $taken_over in mid-scan"
     same "$FAULT strikes $run" 1 $((injected > before))
+}
+
+# The same, and under auto some fault must come in mid-scan.
+sweep_scan() {
+    sweep "$@"
+    [[ $4 == on_gpu ]] || same "$1 strikes $4 in mid-scan" 1 $((taken_over > 0))
 }
 
 # With no fault, a device with the minimum limits does all the work, with and without the copy.
@@ -83,12 +96,14 @@ said "no usable device matches 'no such card'"
 
 export FAULT_DISCRETE=1
 sweep call 'out of host memory' 1 on_gpu -j1 -n '[0-4]$'
-sweep call - 1 on_auto_pipe -j1 -n '[0-4]$'
-sweep call - 3 on_auto_file -j2 -W --tally '1?[05]'
+sweep_scan call 'out of host memory' 1 on_auto_pipe -j1 -n '[0-4]$'
+sweep_scan call 'out of host memory' 3 on_auto_file -j2 -W --tally '1?[05]'
 for run in on_gpu on_auto_file on_auto_pipe; do
-    sweep lost 'the device was lost' 17 "$run" -j2 -n '[0-4]$'
-    sweep hang 'the device did not answer in time' 17 "$run" -j2 -c '[0-4]$'
-    sweep silent 'the device did not finish a batch' 17 "$run" -j2 --tally '1.[05]'
+    sweep_scan lost 'the device was lost' 17 "$run" -j2 -n '[0-4]$'
+    sweep_scan hang 'the device did not answer in time' 17 "$run" -j2 -c '[0-4]$'
+    sweep_scan silent 'the device did not finish a batch' 17 "$run" -j2 --tally '1.[05]'
+    sweep_scan stale 'the device did not finish a batch' 17 "$run" -j2 -n '[0-4]$'
     sweep memory 'out of device memory' 17 "$run" -j2 -n '[0-4]$'
+    sweep small 'the device has too little memory' 17 "$run" -j2 -n '[0-4]$'
 done
 echo "$injected faults injected"

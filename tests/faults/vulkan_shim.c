@@ -4,16 +4,20 @@
  *   call       that one call fails
  *   lost       the device is lost, and every submission and wait says so
  *   silent     submissions do nothing, yet their fences signal
+ *   stale      the same, but only for uploads, so the kernels run on the text before
  *   hang       no fence signals; a wait's time is up at once
  *   memory     no allocation succeeds
+ *   small      every heap is too small for a table
  * The name of the first call that a fault strikes is written to the file FAULT_LOG.
  *
- * The device always has Vulkan's minimum limits, and passing one aborts. With FAULT_DISCRETE it
- * also claims memory of its own. */
+ * The device always has Vulkan's minimum limits, and passing one aborts. Its cached memory is not
+ * coherent: the program gets a copy, which only flushing and invalidating bring into step. With
+ * FAULT_DISCRETE it also claims memory of its own. */
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan.h>
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -114,6 +118,32 @@ static void check_kernel(const VkShaderModuleCreateInfo *info)
     REQUIRE_WITHIN(shared, maxComputeSharedMemorySize);
 }
 
+enum { MOST_ALLOCATIONS = 4096 };
+
+static struct allocation {
+    VkDeviceMemory memory;
+    size_t size;
+    void *mapped, *copy;
+} allocations[MOST_ALLOCATIONS];
+static pthread_mutex_t allocations_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Finds the place of MEMORY, which is a free one for VK_NULL_HANDLE, and gives it to OWNER. */
+static struct allocation *exchange_allocation(VkDeviceMemory memory, VkDeviceMemory owner)
+{
+    pthread_mutex_lock(&allocations_lock);
+    struct allocation *found = allocations;
+    while (found->memory != memory)
+        require(++found < allocations + MOST_ALLOCATIONS, "maxMemoryAllocationCount");
+    found->memory = owner;
+    pthread_mutex_unlock(&allocations_lock);
+    return found;
+}
+
+static struct allocation *find_allocation(VkDeviceMemory memory)
+{
+    return exchange_allocation(memory, memory);
+}
+
 // clang-format off
 CREATOR(vkCreateDevice, VkPhysicalDevice, VkDeviceCreateInfo, VkDevice,
         require(!info->pEnabledFeatures && !info->pNext, "the features of every device"))
@@ -129,8 +159,35 @@ CREATOR(vkCreateDescriptorSetLayout, VkDevice, VkDescriptorSetLayoutCreateInfo,
         REQUIRE_WITHIN(info->bindingCount, maxPerStageDescriptorStorageBuffers))
 CREATOR(vkCreatePipelineLayout, VkDevice, VkPipelineLayoutCreateInfo, VkPipelineLayout,
         REQUIRE_WITHIN(info->pPushConstantRanges->size, maxPushConstantsSize))
-CREATOR(vkAllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory,
-        if (strikes("memory", number, "vkAllocateMemory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY)
+
+FALLIBLE(vkAllocateMemory,
+         (VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *callbacks,
+          VkDeviceMemory *memory), memset(memory, 0xA5, sizeof *memory),
+    if (strikes("memory", number, "vkAllocateMemory"))
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkResult result = real_vkAllocateMemory(device, info, callbacks, memory);
+    if (result == VK_SUCCESS)
+        exchange_allocation(VK_NULL_HANDLE, *memory)->size = info->allocationSize;
+    return result;)
+
+FALLIBLE(vkMapMemory, (VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,
+                       VkDeviceSize size, VkMemoryMapFlags flags, void **copy), ,
+    struct allocation *allocation = find_allocation(memory);
+    *copy = allocation->copy = calloc(allocation->size, 1);
+    return real_vkMapMemory(device, memory, offset, size, flags, &allocation->mapped);)
+
+FALLIBLE(vkFlushMappedMemoryRanges,
+         (VkDevice device, uint32_t count, const VkMappedMemoryRange *range), ,
+    const struct allocation *allocation = find_allocation(range->memory);
+    memcpy(allocation->mapped, allocation->copy, allocation->size);
+    return real_vkFlushMappedMemoryRanges(device, count, range);)
+
+FALLIBLE(vkInvalidateMappedMemoryRanges,
+         (VkDevice device, uint32_t count, const VkMappedMemoryRange *range), ,
+    VkResult result = real_vkInvalidateMappedMemoryRanges(device, count, range);
+    const struct allocation *allocation = find_allocation(range->memory);
+    memcpy(allocation->copy, allocation->mapped, allocation->size);
+    return result;)
 
 PASSED_ON(vkCreateInstance,
           (const VkInstanceCreateInfo *a, const VkAllocationCallbacks *b, VkInstance *c), (a, b, c))
@@ -139,8 +196,6 @@ PASSED_ON(vkEnumerateDeviceExtensionProperties,
           (VkPhysicalDevice a, const char *b, uint32_t *c, VkExtensionProperties *d), (a, b, c, d))
 PASSED_ON(vkBindBufferMemory, (VkDevice a, VkBuffer b, VkDeviceMemory c, VkDeviceSize d),
           (a, b, c, d))
-PASSED_ON(vkMapMemory, (VkDevice a, VkDeviceMemory b, VkDeviceSize c, VkDeviceSize d,
-                        VkMemoryMapFlags e, void **f), (a, b, c, d, e, f))
 PASSED_ON(vkAllocateDescriptorSets,
           (VkDevice a, const VkDescriptorSetAllocateInfo *b, VkDescriptorSet *c), (a, b, c))
 PASSED_ON(vkBeginCommandBuffer, (VkCommandBuffer a, const VkCommandBufferBeginInfo *b), (a, b))
@@ -160,7 +215,8 @@ FALLIBLE(vkQueueSubmit, (VkQueue queue, uint32_t count, const VkSubmitInfo *info
     if (strikes("lost", number, "vkQueueSubmit"))
         return VK_ERROR_DEVICE_LOST;
     VkSubmitInfo passed = *info;
-    if (strikes("silent", number, "vkQueueSubmit"))
+    if (strikes("silent", number, "vkQueueSubmit") ||
+        (info->signalSemaphoreCount > 0 && strikes("stale", number, "vkQueueSubmit")))
         passed.commandBufferCount = 0;
     return real_vkQueueSubmit(queue, count, &passed, fence);)
 
@@ -187,6 +243,32 @@ static void shim_vkGetPhysicalDeviceProperties(VkPhysicalDevice device,
     properties->limits = minimum;
     if (getenv("FAULT_DISCRETE"))
         properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+REAL(vkGetPhysicalDeviceMemoryProperties)
+static void shim_vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
+                                                     VkPhysicalDeviceMemoryProperties *memory)
+{
+    real_vkGetPhysicalDeviceMemoryProperties(device, memory);
+    for (uint32_t i = 0; i < memory->memoryTypeCount; i++)
+        if (memory->memoryTypes[i].propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+            memory->memoryTypes[i].propertyFlags &= ~(VkFlags)VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    for (uint32_t i = 0; i < memory->memoryHeapCount; i++)
+        if (strikes("small", call_count, "vkGetPhysicalDeviceMemoryProperties"))
+            memory->memoryHeaps[i].size = 4096;
+}
+
+REAL(vkFreeMemory)
+static void shim_vkFreeMemory(VkDevice device, VkDeviceMemory memory,
+                              const VkAllocationCallbacks *callbacks)
+{
+    if (memory) {
+        struct allocation *allocation = find_allocation(memory);
+        free(allocation->copy);
+        allocation->copy = NULL;
+        exchange_allocation(memory, VK_NULL_HANDLE);
+    }
+    real_vkFreeMemory(device, memory, callbacks);
 }
 
 REAL(vkUpdateDescriptorSets)
@@ -243,9 +325,13 @@ static PFN_vkVoidFunction intercept(const char *wanted, PFN_vkVoidFunction real)
     HOOK(vkEndCommandBuffer)
     HOOK(vkEnumerateDeviceExtensionProperties)
     HOOK(vkEnumeratePhysicalDevices)
+    HOOK(vkFlushMappedMemoryRanges)
+    HOOK(vkFreeMemory)
     HOOK(vkGetDeviceProcAddr)
     HOOK(vkGetFenceStatus)
+    HOOK(vkGetPhysicalDeviceMemoryProperties)
     HOOK(vkGetPhysicalDeviceProperties)
+    HOOK(vkInvalidateMappedMemoryRanges)
     HOOK(vkMapMemory)
     HOOK(vkQueueSubmit)
     HOOK(vkResetFences)

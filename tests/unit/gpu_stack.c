@@ -53,8 +53,10 @@ static void run_on_device(struct exchange *exchange)
     pipeline_bind_ranges(&device, dispatch.set, ranges);
     memset(exchange->answers, 0xFF, sizeof exchange->answers);
     memcpy(storage.mapped, exchange, sizeof *exchange);
-    ck_assert(submission_submit(&submission, record, &dispatch, NULL, &error) &&
-              submission_poll(&submission, true, &error));
+    ck_assert(storage_hand_over(&device, &storage, &error) &&
+              submission_submit(&submission, record, &dispatch, NULL, &error) &&
+              submission_poll(&submission, true, &error) &&
+              storage_take_back(&device, &storage, &error));
     memcpy(exchange, storage.mapped, sizeof *exchange);
 
     submission_destroy(&submission);
