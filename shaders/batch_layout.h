@@ -32,8 +32,8 @@
 #define HEADER_COLUMN_MASK 0xFFFFU
 #define HEADER_START_SHIFT 16U /* above the column: which start applies after this byte */
 #define HEADER_STARTS 256U
-#define HEADER_START_UNKNOWN 3U /* its state is TABLE_UNBUILT */
-#define HEADER_SIZE 260U
+#define HEADER_START_UNKNOWN 5U /* its state is TABLE_UNBUILT */
+#define HEADER_SIZE 264U
 
 /* The values of enum gpu_task. */
 #define TASK_COUNT 0U

@@ -96,10 +96,7 @@ bool query_add_pattern(struct query *query, enum query_role role, enum syntax sy
     struct span literal;
     if (role == QUERY_MAIN && syntax != SYNTAX_GLOB &&
         parse_as_literal(options, syntax, text, &query->literal_scratch, &literal)) {
-        parsed->exact = true;
-        parsed->has_upper_case = parsed->looks_extended = false;
-        parsed->group_count = 0;
-        parsed->warning.message[0] = '\0';
+        *parsed = (struct parsed_pattern){.exact = true};
         return literal_list_add(&query->literals, literal, pattern.id, error);
     }
     if (!parse_pattern(&query->tree, options, syntax, text, parsed, error))

@@ -23,8 +23,8 @@ struct query;
 struct query *query_create(const struct query_options *options);
 void query_destroy(struct query *query);
 
-/* Copies what it needs of TEXT. PARSED, if not NULL, receives the warning and the hints; its
- * has_upper_case is not set for a fixed string. */
+/* Copies what it needs of TEXT. PARSED, if not NULL, receives the hints; its has_upper_case
+ * is not set for a fixed string. */
 bool query_add_pattern(struct query *query, enum query_role role, enum syntax syntax,
                        struct span text, struct parsed_pattern *parsed, struct error *error);
 

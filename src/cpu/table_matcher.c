@@ -95,9 +95,10 @@ static void go_backward(struct scratch *scratch, struct line_text line, size_t f
 static bool longest_from(struct scratch *scratch, struct line_text line, size_t start, size_t *end)
 {
     const struct dfa_table *table = scratch->table;
-    enum dfa_start before = table->word_sensitive ? runner_start_at(&scratch->runner, line, start)
-                            : start               ? DFA_AFTER_OTHER
-                                                  : DFA_AT_LINE_START;
+    enum dfa_start before =
+        start ? table->start_after[line.bytes.data[start - 1]] : DFA_AT_LINE_START;
+    if (before == DFA_START_COUNT)
+        before = runner_start_at(&scratch->runner, line, start);
     uint32_t state = table->starts[before];
     size_t at = start;
     size_t last_end = NO_MATCH;

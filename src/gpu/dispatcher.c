@@ -54,7 +54,7 @@ static bool build_kernels(struct gpu *gpu, struct error *error)
 
 static bool send_table(struct gpu *gpu, enum table table, struct dfa *dfa, struct error *error)
 {
-    return mirror_open_table(&gpu->device, dfa, &gpu->plan->alphabet, &gpu->mirrors[table], error);
+    return mirror_open_table(&gpu->device, dfa, &gpu->mirrors[table], error);
 }
 
 static bool send_globs(struct gpu *gpu, struct error *error)

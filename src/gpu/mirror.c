@@ -75,18 +75,8 @@ static bool open_mirror(struct device *device, size_t size, size_t staging_size,
            submission_create(device, device->compute, SUBMISSION_AWAITED, &mirror->update, error);
 }
 
-static uint32_t start_after(const struct dfa_table *table, const struct alphabet *alphabet,
-                            uint32_t byte)
-{
-    if (!table->word_sensitive)
-        return DFA_AFTER_OTHER;
-    if (table->utf8 && byte >= 0x80)
-        return HEADER_START_UNKNOWN;
-    return alphabet_is_word(alphabet, byte) ? DFA_AFTER_WORD : DFA_AFTER_OTHER;
-}
-
-bool mirror_open_table(struct device *device, struct dfa *dfa, const struct alphabet *alphabet,
-                       struct mirror *mirror, struct error *error)
+bool mirror_open_table(struct device *device, struct dfa *dfa, struct mirror *mirror,
+                       struct error *error)
 {
     const struct dfa_table *table = dfa_table(dfa);
     size_t size = HEADER_BYTES + table->capacity * sizeof(uint32_t);
@@ -94,7 +84,7 @@ bool mirror_open_table(struct device *device, struct dfa *dfa, const struct alph
         return false;
     uint32_t header[HEADER_SIZE] = {[HEADER_STARTS + HEADER_START_UNKNOWN] = TABLE_UNBUILT};
     for (uint32_t byte = 0; byte < HEADER_STARTS; byte++)
-        header[byte] = table->columns[byte] | start_after(table, alphabet, byte)
+        header[byte] = table->columns[byte] | (uint32_t)table->start_after[byte]
                                                   << HEADER_START_SHIFT;
     memcpy(header + HEADER_STARTS, table->starts, sizeof table->starts);
     stage(mirror, 0, span_make(header, sizeof header));

@@ -20,8 +20,8 @@ struct mirror {
     size_t clear_to;
 };
 
-bool mirror_open_table(struct device *device, struct dfa *dfa, const struct alphabet *alphabet,
-                       struct mirror *mirror, struct error *error);
+bool mirror_open_table(struct device *device, struct dfa *dfa, struct mirror *mirror,
+                       struct error *error);
 bool mirror_open_constant(struct device *device, struct span words, struct mirror *mirror,
                           struct error *error);
 

@@ -82,7 +82,7 @@ static void visit_patterns(struct builder *builder, pattern_visitor *visit)
         bool is_preset = argument->origin == FROM_PRESET;
         bool tidies = argument->origin == FROM_FILE && !settings->gnu;
         struct written pattern = {.argument = argument,
-                                  .syntax = is_preset ? SYNTAX_EXTENDED : settings->syntax};
+                                  .syntax = is_preset ? SYNTAX_PRESET : settings->syntax};
         struct span rest = buffer_span(&builder->texts[i]);
         for (struct span *text = &pattern.text; span_split(&rest, '\n', text);) {
             pattern.line++;
@@ -161,6 +161,16 @@ static void report_mistake(struct builder *builder, const struct written *patter
     builder->failed = true;
 }
 
+static void report_warnings(struct builder *builder, const struct written *pattern)
+{
+    builder->scratch.size = 0;
+    parse_warnings(&builder->settings->query.patterns, pattern->syntax, pattern->text,
+                   &builder->scratch);
+    struct span rest = buffer_span(&builder->scratch);
+    for (struct span line; span_split(&rest, '\n', &line);)
+        output_message(builder->output, "warning: %.*s", (int)line.size, line.data);
+}
+
 static void add_pattern(struct builder *builder, const struct written *pattern)
 {
     struct patterns *patterns = builder->patterns;
@@ -176,8 +186,8 @@ static void add_pattern(struct builder *builder, const struct written *pattern)
         report_mistake(builder, pattern, &error);
         return;
     }
-    if (parsed.warning.message[0])
-        output_message(builder->output, "warning: %s", parsed.warning.message);
+    if (parsed.draws_warnings)
+        report_warnings(builder, pattern);
     patterns->looks_extended |= parsed.looks_extended;
     if (role != QUERY_MAIN)
         return;

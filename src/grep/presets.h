@@ -7,7 +7,7 @@
 /* The spans view built-in data. */
 struct preset {
     struct span name, summary;
-    struct span regex;    /* extended, and the same with or without the familiar escapes */
+    struct span regex;    /* SYNTAX_PRESET, and the same with or without the familiar escapes */
     struct span examples; /* lines of "yes TEXT", with the match between « and », or "no TEXT" */
 };
 

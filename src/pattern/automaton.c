@@ -75,11 +75,11 @@ void runner_close(struct runner *runner)
 enum dfa_start runner_start_at(const struct runner *runner, struct line_text line, size_t at)
 {
     const struct nfa *nfa = runner->walker.nfa;
-    if (at == 0 || !nfa->sees_words)
-        return at == 0 ? DFA_AT_LINE_START : DFA_AFTER_OTHER;
+    if (at == 0)
+        return DFA_AT_LINE_START;
     uint32_t symbol = 0;
     alphabet_read(&nfa->reading, line, alphabet_back_up(&nfa->reading, line.bytes, at), &symbol);
-    return side_of_symbol(nfa, symbol) == SIDE_WORD ? DFA_AFTER_WORD : DFA_AFTER_OTHER;
+    return start_after_symbol(nfa, symbol);
 }
 
 /* Steps over the symbol at *AT. Returns false if that was the line's end. */

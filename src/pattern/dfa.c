@@ -113,6 +113,11 @@ static void add_starts(struct dfa *dfa, const struct nfa *nfa, enum dfa_kind kin
         subset_start(&dfa->builder, start);
         dfa->table.starts[start] = filled ? FIRST_ROW : find_state(dfa);
     }
+    for (uint32_t byte = 0; byte < COUNT_OF(dfa->table.start_after); byte++) {
+        bool tells = byte < 0x80 || !nfa->reading.utf8 || !nfa->sees_words;
+        dfa->table.start_after[byte] =
+            (uint8_t)(tells ? start_after_symbol(nfa, byte) : DFA_START_COUNT);
+    }
 }
 
 struct dfa *dfa_create(const struct nfa *nfa, enum dfa_kind kind, size_t budget)
@@ -126,7 +131,6 @@ struct dfa *dfa_create(const struct nfa *nfa, enum dfa_kind kind, size_t budget)
     table->row_size = 1 + byte_classes_assign(nfa, table->columns);
     table->terminator = nfa->reading.terminator;
     table->utf8 = nfa->reading.utf8;
-    table->word_sensitive = nfa->sees_words;
     dfa->rows_end = dfa->widened = FIRST_ROW;
     for (size_t column = 1; column < table->row_size; column++)
         store(dfa, TABLE_FINAL + column, TABLE_FINAL);

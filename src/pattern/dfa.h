@@ -24,7 +24,14 @@ enum dfa_kind {
 };
 
 /* What lies before the place where a run starts. */
-enum dfa_start { DFA_AT_LINE_START, DFA_AFTER_WORD, DFA_AFTER_OTHER, DFA_START_COUNT };
+enum dfa_start {
+    DFA_AT_LINE_START,
+    DFA_AFTER_WORD,
+    DFA_AFTER_DIGIT,
+    DFA_AFTER_LETTER,
+    DFA_AFTER_OTHER,
+    DFA_START_COUNT
+};
 
 /* The part that back ends read. Only the words change. */
 struct dfa_table {
@@ -33,9 +40,9 @@ struct dfa_table {
     uint32_t row_size;
     uint16_t columns[256];
     uint32_t starts[DFA_START_COUNT];
+    uint8_t start_after[256]; /* by the byte before; DFA_START_COUNT if it takes the character */
     uint8_t terminator;
-    bool utf8;           /* a run starts only at a character or at an ill-formed byte */
-    bool word_sensitive; /* false: the starts after a word and after anything else are equal */
+    bool utf8; /* a run starts only at a character or at an ill-formed byte */
 };
 
 struct dfa;

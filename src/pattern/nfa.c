@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pattern/walker.h"
+
 enum { FAIL_STATE = 0 };
 
 static size_t measure(const struct tree *tree, uint32_t index, bool copying)
@@ -63,7 +65,8 @@ static uint32_t compile_leaf(struct nfa *nfa, const struct node *node, uint32_t 
     if (node->kind == NODE_ASSERTION) {
         nfa->has_assertions = true;
         nfa->sees_line_start |= node->value == ASSERT_LINE_START;
-        nfa->sees_words |= node->value != ASSERT_LINE_START && node->value != ASSERT_LINE_END;
+        nfa->sees_words |= node->value > ASSERT_LINE_END && node->value < ASSERT_NO_DIGIT_BEFORE;
+        nfa->sees_tokens |= node->value >= ASSERT_NO_DIGIT_BEFORE;
         return add_state(nfa, NFA_ASSERT, node->value, next);
     }
     intern_add(node->kind == NODE_SET ? &nfa->sets : &nfa->symbols, bytes_of(&node->value));
@@ -294,7 +297,7 @@ void nfa_describe_symbol(const struct nfa *nfa, uint32_t symbol, struct buffer *
     const struct alphabet *alphabet = &nfa->source.alphabet;
     uint32_t names[] = {intern_find(&nfa->symbols, bytes_of(&symbol)), literal_symbol(nfa, symbol)};
     buffer_append(description, span_make(names, sizeof names));
-    buffer_append_byte(description, nfa->sees_words && alphabet_is_word(alphabet, symbol));
+    buffer_append_byte(description, (uint8_t)side_of_symbol(nfa, symbol));
     for (size_t i = 0; i < intern_count(&nfa->sets); i++)
         buffer_append_byte(description, set_contains(set_at(nfa, i), alphabet, symbol));
 }

@@ -53,7 +53,7 @@ struct nfa {
 
     /* The source's alphabet, less the decoding that cannot change this automaton's answers. */
     struct alphabet reading;
-    bool has_assertions, sees_words, sees_line_start;
+    bool has_assertions, sees_words, sees_tokens, sees_line_start;
     bool selective;              /* tells some characters beyond ASCII from others */
     struct intern sets, symbols; /* those that the states name, each a uint32_t */
 };

@@ -29,6 +29,19 @@ bool parse_pattern(struct tree *tree, const struct pattern_options *options, enu
     return parser_finish(&parser, error);
 }
 
+void parse_warnings(const struct pattern_options *options, enum syntax syntax, struct span text,
+                    struct buffer *warnings)
+{
+    struct tree tree = {0};
+    struct parsed_pattern parsed;
+    struct parser parser = start(&tree, options, text, &parsed);
+    parser.warnings = warnings;
+    if (syntax == SYNTAX_BASIC || syntax == SYNTAX_EXTENDED)
+        parse_posix(&parser, syntax);
+    parser_finish(&parser, &(struct error){0});
+    tree_free(&tree);
+}
+
 bool parse_path_glob(struct tree *tree, const struct pattern_options *options, unsigned flags,
                      struct span text, uint32_t *root, struct error *error)
 {
@@ -75,7 +88,7 @@ static bool is_escaped_literal(const struct pattern_options *options, enum synta
 bool parse_as_literal(const struct pattern_options *options, enum syntax syntax, struct span text,
                       struct buffer *scratch, struct span *literal)
 {
-    if (syntax == SYNTAX_PERL)
+    if (syntax == SYNTAX_PERL || syntax == SYNTAX_PRESET)
         return false;
     *literal = text;
     size_t at = syntax == SYNTAX_FIXED ? text.size : skip_ordinary(text, 0, syntax);

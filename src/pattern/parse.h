@@ -10,7 +10,14 @@ enum { PATTERN_DEPTH_LIMIT = 2000 };
 
 enum { PATTERN_NESTING_LIMIT = 400, PATTERN_REPEAT_LIMIT = 32767 };
 
-enum syntax { SYNTAX_BASIC, SYNTAX_EXTENDED, SYNTAX_FIXED, SYNTAX_GLOB, SYNTAX_PERL };
+enum syntax {
+    SYNTAX_BASIC,
+    SYNTAX_EXTENDED,
+    SYNTAX_FIXED,
+    SYNTAX_GLOB,
+    SYNTAX_PERL,
+    SYNTAX_PRESET, /* extended, with four of Perl's look-arounds; no group captures */
+};
 
 /* What must surround a match. It is applied to the whole pattern, outside the tree. */
 enum boundary { BOUNDARY_NONE, BOUNDARY_WORD, BOUNDARY_LINE };
@@ -25,10 +32,10 @@ struct pattern_options {
 struct parsed_pattern {
     uint32_t root;
     uint32_t group_count;
-    bool exact;           /* false: the tree selects more lines than the pattern, never fewer */
-    bool has_upper_case;  /* a literal capital, for smart case */
-    bool looks_extended;  /* a basic regex with a bare `|`, `+` or `{n}` */
-    struct error warning; /* the first one, with no "warning:" before it; empty if there is none */
+    bool exact;          /* false: the tree selects more lines than the pattern, never fewer */
+    bool has_upper_case; /* a literal capital, for smart case */
+    bool looks_extended; /* a basic regex with a bare `|`, `+` or `{n}` */
+    bool draws_warnings; /* see parse_warnings */
 };
 
 /* Adds TEXT, one pattern, to TREE. A SYNTAX_PERL pattern never fails here: PCRE2 judges it, and
@@ -36,8 +43,12 @@ struct parsed_pattern {
 bool parse_pattern(struct tree *tree, const struct pattern_options *options, enum syntax syntax,
                    struct span text, struct parsed_pattern *parsed, struct error *error);
 
+/* Appends a line to WARNINGS for each doubtful place in TEXT. */
+void parse_warnings(const struct pattern_options *options, enum syntax syntax, struct span text,
+                    struct buffer *warnings);
+
 /* Whether TEXT means one fixed string, found without building nodes and with no warning to give.
- * If so, LITERAL views it, in TEXT or in SCRATCH. Never true for SYNTAX_PERL. */
+ * If so, LITERAL views it, in TEXT or in SCRATCH. Never true for Perl or presets. */
 bool parse_as_literal(const struct pattern_options *options, enum syntax syntax, struct span text,
                       struct buffer *scratch, struct span *literal);
 

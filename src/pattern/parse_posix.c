@@ -8,7 +8,7 @@ enum { BACKREFERENCE_MOST = 9 };
 
 struct posix {
     struct parser *parser;
-    bool extended;
+    bool extended, preset;
     bool leading;    /* only assertions have come since the branch began */
     unsigned closed; /* a bit for each group that a back-reference may name here */
     struct piece groups[BACKREFERENCE_MOST + 1];
@@ -45,8 +45,9 @@ static bool at_branch_end(const struct posix *posix)
 
 static void warn(struct parser *parser, const char *first, const char *second)
 {
-    if (!parser->parsed->warning.message[0])
-        error_set(&parser->parsed->warning, "%s %s", first, second);
+    parser->parsed->draws_warnings = true;
+    if (parser->warnings)
+        buffer_printf(parser->warnings, "%s %s\n", first, second);
 }
 
 static void warn_of_stray_backslash(struct parser *parser, uint32_t symbol)
@@ -135,7 +136,8 @@ static struct piece read_group(struct posix *posix, size_t start)
 {
     struct parser *parser = posix->parser;
     parser_nest(parser);
-    bool captures = !posix->extended || parser->options->gnu || !parser_take(parser, "?:");
+    bool captures =
+        !posix->preset && (!posix->extended || parser->options->gnu || !parser_take(parser, "?:"));
     uint32_t number = captures ? ++parser->parsed->group_count : 0;
     struct piece group = read_choice(posix);
     if (!take_operator(posix, ')'))
@@ -184,6 +186,19 @@ static struct piece read_escape(struct posix *posix, size_t start)
     return parser_literal(parser, symbol);
 }
 
+/* An address is one in `src_192.0.2.1` and amid Chinese text too, where `\b` sees no edge. */
+static bool read_token_edge(struct parser *parser, enum assertion *assertion)
+{
+    static const char *const spellings[] = {[ASSERT_NO_DIGIT_BEFORE] = "(?<![0-9])",
+                                            [ASSERT_NO_DIGIT_AFTER] = "(?![0-9])",
+                                            [ASSERT_NO_ALPHANUMERIC_BEFORE] = "(?<![0-9A-Za-z])",
+                                            [ASSERT_NO_ALPHANUMERIC_AFTER] = "(?![0-9A-Za-z])"};
+    for (*assertion = ASSERT_NO_DIGIT_BEFORE; *assertion < COUNT_OF(spellings); ++*assertion)
+        if (parser_take(parser, spellings[*assertion]))
+            return true;
+    return false;
+}
+
 static bool read_assertion(struct posix *posix, bool first, enum assertion *assertion)
 {
     static const char letters[] = "`'bB<>";
@@ -192,6 +207,8 @@ static bool read_assertion(struct posix *posix, bool first, enum assertion *asse
         ASSERT_NOT_WORD_BOUNDARY, ASSERT_WORD_START, ASSERT_WORD_END,
     };
     struct parser *parser = posix->parser;
+    if (posix->preset && read_token_edge(parser, assertion))
+        return true;
     int letter = parser_peek(parser, 1);
     if (parser_sees(parser, "\\") && is_one_of(letter, letters)) {
         parser->at += 2;
@@ -286,7 +303,8 @@ static struct piece read_choice(struct posix *posix)
 
 struct piece parse_posix(struct parser *parser, enum syntax syntax)
 {
-    struct posix posix = {.parser = parser, .extended = syntax == SYNTAX_EXTENDED};
+    struct posix posix = {
+        .parser = parser, .extended = syntax != SYNTAX_BASIC, .preset = syntax == SYNTAX_PRESET};
     struct piece root = read_choice(&posix);
     if (parser_peek(parser, 0) != PARSER_END)
         return parser_fail(parser, FAULT_UNOPENED_GROUP, parser->at);

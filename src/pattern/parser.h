@@ -31,6 +31,7 @@ struct parser {
     struct tree *tree;
     const struct pattern_options *options;
     struct parsed_pattern *parsed;
+    struct buffer *warnings; /* may be NULL */
     struct span text;
     size_t at;
     enum fault fault;

@@ -35,17 +35,30 @@ void subset_close(struct subset_builder *builder)
 
 enum side side_at_start(enum dfa_start start)
 {
-    return start == DFA_AT_LINE_START ? SIDE_EDGE
-           : start == DFA_AFTER_WORD  ? SIDE_WORD
-                                      : SIDE_OTHER;
+    static const enum side sides[] = {[DFA_AT_LINE_START] = SIDE_EDGE,
+                                      [DFA_AFTER_WORD] = SIDE_WORD,
+                                      [DFA_AFTER_DIGIT] = SIDE_DIGIT,
+                                      [DFA_AFTER_LETTER] = SIDE_LETTER,
+                                      [DFA_AFTER_OTHER] = SIDE_OTHER};
+    return sides[start];
+}
+
+enum dfa_start start_after_symbol(const struct nfa *nfa, uint32_t symbol)
+{
+    enum side side = side_of_symbol(nfa, symbol);
+    enum dfa_start start = DFA_AFTER_WORD;
+    while (start < DFA_AFTER_OTHER && side_at_start(start) != side)
+        start++;
+    return start;
 }
 
 static void write_key(struct subset_builder *builder, struct header header)
 {
     const struct walker *walker = &builder->walker;
-    bool noticed = walker->behind == SIDE_EDGE   ? walker->nfa->sees_line_start
-                   : walker->behind == SIDE_WORD ? walker->nfa->sees_words
-                                                 : false;
+    bool noticed = walker->behind == SIDE_EDGE ? walker->nfa->sees_line_start
+                   : walker->behind == SIDE_WORD
+                       ? walker->nfa->sees_words
+                       : walker->behind < SIDE_OTHER && walker->nfa->sees_tokens;
     header.behind = (uint8_t)(noticed ? walker->behind : SIDE_OTHER);
     builder->lag = header.lag;
     builder->stops = !header.starting && walker->paths.count == 0;

@@ -35,3 +35,4 @@ static inline bool groups_select(const struct nfa *nfa, uint64_t seen)
 }
 
 enum side side_at_start(enum dfa_start start);
+enum dfa_start start_after_symbol(const struct nfa *nfa, uint32_t symbol);

@@ -29,6 +29,11 @@ enum assertion {
     ASSERT_WORD_END,
     ASSERT_NO_WORD_BEFORE,
     ASSERT_NO_WORD_AFTER,
+    /* The rest know only ASCII, and only presets have them. */
+    ASSERT_NO_DIGIT_BEFORE,
+    ASSERT_NO_DIGIT_AFTER,
+    ASSERT_NO_ALPHANUMERIC_BEFORE,
+    ASSERT_NO_ALPHANUMERIC_AFTER,
 };
 
 struct node {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/ascii.h"
+
 #define IN_TRIE 0x80000000U
 
 struct step {
@@ -38,13 +40,20 @@ enum side side_of_symbol(const struct nfa *nfa, uint32_t symbol)
         return symbol == SYMBOL_FINAL_CR ? SIDE_FINAL_CR
                : symbol == SYMBOL_CUT    ? SIDE_CUT
                                          : SIDE_EDGE;
+    if (nfa->sees_tokens && ascii_is_alphanumeric((int)symbol))
+        return ascii_is_digit((int)symbol) ? SIDE_DIGIT : SIDE_LETTER;
     return nfa->sees_words && alphabet_is_word(&nfa->reading, symbol) ? SIDE_WORD : SIDE_OTHER;
+}
+
+static bool is_alphanumeric(enum side side)
+{
+    return side == SIDE_DIGIT || side == SIDE_LETTER;
 }
 
 bool assertion_holds(enum assertion assertion, enum side left, enum side right)
 {
-    bool word_before = left == SIDE_WORD;
-    bool word_after = right == SIDE_WORD;
+    bool word_before = left == SIDE_WORD || is_alphanumeric(left);
+    bool word_after = right == SIDE_WORD || is_alphanumeric(right);
     /* No one knows what came after a cut: `-w 10.0.0.5` must not match half of 10.0.0.50. */
     if (right == SIDE_CUT && assertion != ASSERT_LINE_START && assertion != ASSERT_NO_WORD_BEFORE)
         return false;
@@ -63,6 +72,14 @@ bool assertion_holds(enum assertion assertion, enum side left, enum side right)
         return word_before && !word_after;
     case ASSERT_NO_WORD_BEFORE:
         return !word_before;
+    case ASSERT_NO_DIGIT_BEFORE:
+        return left != SIDE_DIGIT;
+    case ASSERT_NO_DIGIT_AFTER:
+        return right != SIDE_DIGIT;
+    case ASSERT_NO_ALPHANUMERIC_BEFORE:
+        return !is_alphanumeric(left);
+    case ASSERT_NO_ALPHANUMERIC_AFTER:
+        return !is_alphanumeric(right);
     default:
         return !word_after;
     }

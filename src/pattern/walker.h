@@ -4,8 +4,9 @@
 
 #include "pattern/nfa.h"
 
-/* What assertions see on one side of a position. */
-enum side { SIDE_EDGE, SIDE_WORD, SIDE_OTHER, SIDE_FINAL_CR, SIDE_CUT };
+/* What assertions see on one side of a position. ASCII's digits and letters are told from other
+ * word characters only for an NFA that sees tokens. */
+enum side { SIDE_EDGE, SIDE_WORD, SIDE_DIGIT, SIDE_LETTER, SIDE_OTHER, SIDE_FINAL_CR, SIDE_CUT };
 
 /* A match under way. */
 struct walker_path {

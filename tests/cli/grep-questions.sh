@@ -22,6 +22,8 @@ for backend in $(backends); do
     expect 0 '4\tann\n' vkgrep -i --tally=1 'a\w*' log log
     expect 0 '3\tin\n2\tann\n' vkgrep --tally --show-pattern -e ann -e in -e cy -e in log
     expect 1 '' vkgrep --tally cy log
+    expect 0 '3\t10.0.0.1\n' vkgrep --tally --preset ipv4 <<<'src_10.0.0.1 é10.0.0.1x10.0.0.1 1110.0.0.1'
+    expect 0 '2\t10.0.0.1\n1\tx\n' vkgrep --tally --preset ipv4 -e '\bx' <<<'_10.0.0.1x _x x10.0.0.1'
     vkgrep -E -j4 --tally '\w+' keys >tally
     expect 0 '' cmp ranking tally
     vkgrep -E --tally=50 '\w+' <keys >tally

@@ -227,8 +227,8 @@ START_TEST(presets_match_their_examples)
         ck_assert(presets_find(promised[i], &preset, &error));
     ck_assert(!presets_find("ipv", &preset, &error));
     for (size_t cursor = 0; presets_next(&cursor, &preset);) {
-        check_preset(&preset, "E");
-        check_preset(&preset, "EgC");
+        check_preset(&preset, "R");
+        check_preset(&preset, "RgC");
     }
 }
 END_TEST

@@ -88,10 +88,10 @@ static inline struct pattern_options options_of(const char *letters)
     };
 }
 
-/* The first letter is that of grep's option. */
+/* The first letter is that of grep's option, or R for a preset. */
 static inline enum syntax syntax_of(const char *letters)
 {
-    static const char syntaxes[] = "GEFWP";
+    static const char syntaxes[] = "GEFWPR";
     return (enum syntax)(strchr(syntaxes, letters[0]) - syntaxes);
 }
 

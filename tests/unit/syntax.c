@@ -70,7 +70,7 @@ START_TEST(a_pattern_means_what_grep_says)
 }
 END_TEST
 
-/* Returns the error, or else the warning. */
+/* Returns the error, or else the warnings. */
 static struct error parse(const char *letters, struct span text, struct parsed_pattern *parsed)
 {
     struct tree tree = {0};
@@ -78,7 +78,15 @@ static struct error parse(const char *letters, struct span text, struct parsed_p
     struct pattern_options options = options_of(letters);
     bool good = parse_pattern(&tree, &options, syntax_of(letters), text, parsed, &error);
     tree_free(&tree);
-    return good ? parsed->warning : error;
+    if (!good)
+        return error;
+    struct buffer warnings = {0};
+    parse_warnings(&options, syntax_of(letters), text, &warnings);
+    ck_assert(parsed->draws_warnings == (warnings.size > 0));
+    warnings.size -= warnings.size > 0;
+    error_set(&error, "%s", buffer_text(&warnings));
+    buffer_free(&warnings);
+    return error;
 }
 
 static const char *const messages[][3] = {
@@ -110,6 +118,7 @@ static const char *const messages[][3] = {
     {"Gg", "\\-", "stray \\ before -"},
     {"Gg", "\\ ", "stray \\ before white space"},
     {"Gg", "\\\x01", "stray \\ before unprintable character"},
+    {"Eg", "*\\a\\/", "* at start of expression\nstray \\ before a\nstray \\ before /"},
     {"G", "\\é", "stray \\ before é"},
     {"G", "\\-\\/\\]\\}", ""},
 };
@@ -214,8 +223,7 @@ START_TEST(the_literal_shortcut_agrees_with_the_parser)
         struct parsed_pattern parsed;
         struct error error;
         if (!parse_pattern(&tree, &options, syntax, buffer_span(&text), &parsed, &error) ||
-            parsed.warning.message[0] || parsed.looks_extended ||
-            !spells(&tree, parsed.root, literal))
+            parsed.draws_warnings || parsed.looks_extended || !spells(&tree, parsed.root, literal))
             ck_abort_msg("syntax %d: %s", syntax, buffer_text(&text));
         tree_free(&tree);
     }
