@@ -13,6 +13,7 @@ libengine_a_SOURCES += \
 	src/cpu/selection.h \
 	src/cpu/simd.c src/cpu/simd.h \
 	src/cpu/simd_routines.c \
+	src/cpu/starts.c src/cpu/starts.h \
 	src/cpu/string_set.c src/cpu/string_set.h \
 	src/cpu/table_matcher.c src/cpu/table_matcher.h \
 	src/cpu/vector.h

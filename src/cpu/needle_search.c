@@ -47,12 +47,15 @@ static void plan_lone_needle(struct needle_search *search, const struct needle *
     choose_rarest(search, needle, chosen);
     const struct needle_place *first = place_of(search, needle, chosen[0]);
     const struct needle_place *second = place_of(search, needle, chosen[1]);
-    if (search->list.needles.count == 1 &&
-        (needle->size <= 2 || first->frequency * second->frequency < PAIR_FREQUENCY_MOST) &&
-        plan_comparison(&first->bytes, &probes->values[0], &probes->blind[0]) &&
-        plan_comparison(&second->bytes, &probes->values[1], &probes->blind[1])) {
-        probes->kind = PROBE_PAIR;
-        probes->count = 2;
+    bool pair = needle->size <= 2 || first->frequency * second->frequency < PAIR_FREQUENCY_MOST;
+    size_t count = pair ? 2 : 3;
+    bool comparable = search->list.needles.count == 1;
+    for (size_t i = 0; i < count; i++)
+        comparable &= plan_comparison(&place_of(search, needle, chosen[i])->bytes,
+                                      &probes->values[i], &probes->blind[i]);
+    if (comparable) {
+        probes->kind = PROBE_VALUES;
+        probes->count = count;
     }
     uint8_t anchor = chosen[0];
     for (size_t i = 1; i < probes->count; i++)
@@ -110,6 +113,35 @@ void needle_search_plan(struct needle_search *search)
             search->anchors[i] = rarest_window(search, &needles[i]);
     for (size_t i = 0; i < count; i++)
         add_to_bucket(search, i);
+}
+
+/* Moves to the first block from START in which some place passes. */
+static bool load_block(struct needle_cursor *cursor, size_t start)
+{
+    const struct simd_routines *simd = simd_at(simd_best_level());
+    for (; start < cursor->text.size; start = cursor->block_end) {
+        struct span rest = span_slice(cursor->text, start, cursor->text.size);
+        size_t size = size_min(rest.size, NEEDLE_BLOCK_SIZE);
+        cursor->block_start = start;
+        cursor->block_end = start + size;
+        if (simd->probe(&cursor->search->probes, rest, size, cursor->passed))
+            return true;
+    }
+    return false;
+}
+
+bool needle_cursor_next(struct needle_cursor *cursor, size_t *at)
+{
+    for (size_t from = *at; from < cursor->block_end || load_block(cursor, from);
+         from = cursor->block_end) {
+        size_t size = cursor->block_end - cursor->block_start;
+        size_t first = size_max(from, cursor->block_start) - cursor->block_start;
+        size_t found = bitmap_find(cursor->passed, 0, first, size);
+        *at = cursor->block_start + found;
+        if (found < size)
+            return true;
+    }
+    return false;
 }
 
 static bool needle_stands_at(const struct needle_search *search, size_t index, struct span text,

@@ -17,6 +17,27 @@ struct needle_search {
 /* Plans the probes for the list that SEARCH holds. */
 void needle_search_plan(struct needle_search *search);
 
+enum { NEEDLE_BLOCK_SIZE = 4096 };
+
+/* A place in one text, which only moves forward. */
+struct needle_cursor {
+    const struct needle_search *search;
+    struct span text;
+    size_t block_start, block_end;
+    uint64_t passed[NEEDLE_BLOCK_SIZE / WORD_BITS];
+};
+
+static inline void needle_cursor_open(struct needle_cursor *cursor,
+                                      const struct needle_search *search, struct span text)
+{
+    cursor->search = search;
+    cursor->text = text;
+    cursor->block_start = cursor->block_end = 0;
+}
+
+/* Moves *AT to the first place from there that passes the probes. Returns false if none does. */
+bool needle_cursor_next(struct needle_cursor *cursor, size_t *at);
+
 /* Returns a needle that is anchored at offset AT of TEXT, a certain one if possible, or NULL. */
 const struct needle *needle_search_compare(const struct needle_search *search, struct span text,
                                            size_t at);

@@ -1,7 +1,6 @@
 #include "cpu/prefilter.h"
 
 enum {
-    BLOCK_SIZE = 4096,
     /* Costs are in bytes that the table could have read instead. */
     CANDIDATE_COST = 20,
     RANGE_COST = 40,
@@ -35,12 +34,15 @@ static void choose_needles(struct prefilter *prefilter, const struct nfa *nfa)
 
 void prefilter_open(struct prefilter *prefilter, const struct nfa *nfa)
 {
-    *prefilter = (struct prefilter){.terminator = nfa->reading.terminator};
+    *prefilter = (struct prefilter){.reading = nfa->reading, .has_assertions = nfa->has_assertions};
     choose_needles(prefilter, nfa);
-    prefilter->offers[PREFILTER_RUN] = run_extract(&nfa->source, &prefilter->run.run);
+    prefilter->offers[PREFILTER_RUN] =
+        run_extract(&nfa->source, &prefilter->run.run, &prefilter->whole);
     run_search_plan(&prefilter->run);
-    prefilter->within_runs = prefilter->run.run.confines && nfa->groups == 1U << GROUP_MAIN &&
-                             !nfa->has_assertions && !nfa->reading.utf8 && !nfa->reading.crlf;
+    bool main_alone = nfa->groups == 1U << GROUP_MAIN;
+    prefilter->within_runs[PREFILTER_RUN] = main_alone && prefilter->run.run.confines;
+    prefilter->within_runs[PREFILTER_NEEDLES] =
+        main_alone && prefilter->whole.confines && !run_is_wide(&prefilter->whole);
 }
 
 void prefilter_hash_strings(struct prefilter *prefilter, const struct nfa *nfa)
@@ -50,7 +52,7 @@ void prefilter_hash_strings(struct prefilter *prefilter, const struct nfa *nfa)
         if (nfa->source.patterns[i].group == GROUP_MAIN)
             return;
     if (list->strings.count < HASHED_FEWEST || list->shortest < STRING_SET_SHORTEST ||
-        (list->folded && list->beyond_ascii) || list->uses_byte[prefilter->terminator])
+        (list->folded && list->beyond_ascii) || list->uses_byte[prefilter->reading.terminator])
         return;
     string_set_open(&prefilter->strings, list);
     prefilter->strings_certain = !list->folded && !list->ill_formed &&
@@ -84,24 +86,47 @@ static void add_range(struct narrowing *narrowing, size_t start, size_t end)
 {
     range_list *ranges = narrowing->ranges;
     struct range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
-    if (last && last->end == start && end - last->start < JOINED_MOST)
+    if (last && last->end >= start && end - last->start < JOINED_MOST)
         last->end = end;
     else
         LIST_PUSH(*ranges, (struct range){start, end});
     narrowing->cost += end - start + RANGE_COST;
+}
+
+/* The table starts afresh one symbol before the run, where no match can start, so that it knows
+ * what lies behind. It accepts one symbol late. */
+static void add_run(struct narrowing *narrowing, size_t start, size_t end)
+{
+    const struct prefilter *prefilter = narrowing->prefilter;
+    if (start > 0 && prefilter->has_assertions &&
+        narrowing->text.data[start - 1] != prefilter->reading.terminator)
+        start = alphabet_back_up(&prefilter->reading, narrowing->text, start);
+    size_t lag = prefilter->reading.utf8 || prefilter->reading.crlf ? UTF8_LONGEST : 1;
+    add_range(narrowing, start, size_min(end + lag, narrowing->text.size));
     narrowing->done = end;
+}
+
+static void add_run_around(struct narrowing *narrowing, size_t at)
+{
+    const struct byte_run *whole = &narrowing->prefilter->whole;
+    size_t end = run_end_after(whole, narrowing->text, at);
+    size_t start = end > at ? run_start_before(whole, narrowing->text, 0, at) : end;
+    narrowing->cost += CANDIDATE_COST;
+    narrowing->done = end;
+    if (end - start >= size_max(whole->length, 1))
+        add_run(narrowing, start, end);
 }
 
 static void add_line(struct narrowing *narrowing, size_t at)
 {
-    uint8_t terminator = narrowing->prefilter->terminator;
-    add_range(narrowing, line_start_at(narrowing->text, at, terminator),
-              line_end_at(narrowing->text, at, terminator) + 1);
+    uint8_t terminator = narrowing->prefilter->reading.terminator;
+    narrowing->done = line_end_at(narrowing->text, at, terminator) + 1;
+    add_range(narrowing, line_start_at(narrowing->text, at, terminator), narrowing->done);
 }
 
 static void mark_line(struct narrowing *narrowing, size_t at)
 {
-    size_t end = line_end_at(narrowing->text, at, narrowing->prefilter->terminator);
+    size_t end = line_end_at(narrowing->text, at, narrowing->prefilter->reading.terminator);
     marks_add(narrowing->marks, end);
     narrowing->done = end + 1;
 }
@@ -114,6 +139,8 @@ static void try_candidate(struct narrowing *narrowing, size_t at)
         narrowing->cost += CANDIDATE_COST;
     } else if (needle->certain) {
         mark_line(narrowing, at);
+    } else if (narrowing->prefilter->within_runs[PREFILTER_NEEDLES]) {
+        add_run_around(narrowing, at);
     } else {
         add_line(narrowing, at);
     }
@@ -122,24 +149,14 @@ static void try_candidate(struct narrowing *narrowing, size_t at)
 /* Each returns where it stopped. */
 static size_t narrow_by_needles(struct narrowing *narrowing)
 {
-    const struct simd_routines *simd = simd_at(simd_best_level());
-    struct span text = narrowing->text;
-    uint64_t words[BLOCK_SIZE / WORD_BITS];
-    size_t start = 0;
-    while (start < text.size && pays(narrowing, start)) {
-        size_t size = size_min(BLOCK_SIZE, text.size - start);
-        bool any = simd->probe(&narrowing->prefilter->needles.probes,
-                               span_slice(text, start, text.size), size, words);
-        for (size_t word = 0; any && word < words_for(size); word++) {
-            for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
-                size_t at = start + word * WORD_BITS + lowest_bit(bits);
-                if (at >= narrowing->done)
-                    try_candidate(narrowing, at);
-            }
-        }
-        start = size_max(start + size, narrowing->done);
+    struct needle_cursor cursor;
+    needle_cursor_open(&cursor, &narrowing->prefilter->needles, narrowing->text);
+    for (size_t at = 0; needle_cursor_next(&cursor, &at); at = size_max(at + 1, narrowing->done)) {
+        if (!pays(narrowing, at))
+            return at;
+        try_candidate(narrowing, at);
     }
-    return start;
+    return narrowing->text.size;
 }
 
 static void try_strings(struct narrowing *narrowing, size_t start, size_t end)
@@ -169,8 +186,8 @@ static size_t narrow_by_runs(struct narrowing *narrowing)
             return narrowing->text.size;
         if (narrowing->prefilter->strings.list)
             try_strings(narrowing, start, end);
-        else if (narrowing->prefilter->within_runs)
-            add_range(narrowing, start, end + 1); /* A table accepts one byte late. */
+        else if (narrowing->prefilter->within_runs[PREFILTER_RUN])
+            add_run(narrowing, start, end);
         else
             add_line(narrowing, end - 1);
     }
@@ -191,7 +208,7 @@ size_t prefilter_narrow(const struct prefilter *prefilter, struct prefilter_reco
         if (stop == text.size)
             return stop;
         record->rest[kind] = REST_SIZE;
-        stop = line_start_at(text, stop, prefilter->terminator);
+        stop = line_start_at(text, stop, prefilter->reading.terminator);
         while (ranges->count && ranges->items[ranges->count - 1].start >= stop)
             ranges->count--;
         return stop;

@@ -16,8 +16,11 @@ struct prefilter {
     struct run_search run;
     struct string_set strings; /* if it has a list, a run must hold one of them */
     bool strings_certain;
-    uint8_t terminator;
-    bool within_runs; /* the table may start afresh at a run, and stop just after it */
+    struct byte_run whole; /* what the main patterns' matches are made of */
+    struct alphabet reading;
+    bool has_assertions;
+    /* For each kind: the table need read only the run around a candidate, not its line. */
+    bool within_runs[PREFILTER_KIND_COUNT];
 };
 
 /* One thread's experience: the bytes to let pass before each kind is tried again. */

@@ -39,14 +39,10 @@ static size_t find_bit(struct run_cursor *cursor, const uint64_t *bitmap, uint64
     while (at < cursor->text.size) {
         if (at >= cursor->block_end)
             load_block(cursor, at);
-        size_t word = (at - cursor->block_start) / WORD_BITS;
-        size_t word_count = words_for(cursor->block_end - cursor->block_start);
-        uint64_t bits = (bitmap[word] ^ flip) & UINT64_MAX
-                                                    << (at - cursor->block_start) % WORD_BITS;
-        while (!bits && ++word < word_count)
-            bits = bitmap[word] ^ flip;
-        if (bits)
-            return cursor->block_start + word * WORD_BITS + lowest_bit(bits);
+        size_t size = cursor->block_end - cursor->block_start;
+        size_t found = bitmap_find(bitmap, flip, at - cursor->block_start, size);
+        if (found < size)
+            return cursor->block_start + found;
         at = cursor->block_end;
     }
     return cursor->text.size;

@@ -173,7 +173,9 @@ bool searcher_scan(struct searcher *searcher, struct span text, bool cut, enum d
     bool exact = query->plan.exact && !cut;
     selection->selected_count = marks->count;
     selection->lines.count = selection->line_count = 0;
-    if (detail == DETAIL_NUMBERED || (marks->count && (detail == DETAIL_LINES || !exact))) {
+    if (detail == DETAIL_NUMBERED && marks->count == 0) {
+        selection->line_count = bytes_count(text, query->plan.alphabet.terminator);
+    } else if (marks->count && (detail >= DETAIL_LINES || !exact)) {
         LIST_RESERVE(selection->lines, marks->count);
         selection->lines.count = marks->count;
         selection->line_count =

@@ -10,7 +10,7 @@
 enum { WORD_BITS = 64, PROBES_MOST = 4, PROBE_REACH = 32 };
 
 enum probe_kind {
-    PROBE_PAIR,       /* both offsets hold their values, once the blind bits are set */
+    PROBE_VALUES,     /* two or three offsets hold their values, once the blind bits are set */
     PROBE_BUCKETS,    /* some bucket has, at every offset, both halves of the byte */
     PROBE_CLASS,      /* the first offset's tables share a bit, or BEYOND_ASCII and the top bit */
     PROBE_ILL_FORMED, /* UTF-8 cannot have the fourth byte from here after the three before it */
@@ -21,7 +21,7 @@ struct probes {
     enum probe_kind kind;
     size_t count;
     uint8_t offsets[PROBES_MOST]; /* below PROBE_REACH */
-    uint8_t values[2], blind[2];
+    uint8_t values[PROBES_MOST], blind[PROBES_MOST];
     uint8_t low[PROBES_MOST][16], high[PROBES_MOST][16];
     bool beyond_ascii;
 };
@@ -57,4 +57,14 @@ static inline size_t words_for(size_t bits)
 static inline size_t lowest_bit(uint64_t word)
 {
     return (size_t)__builtin_ctzll(word);
+}
+
+/* The first bit from FROM, which is below SIZE, that differs from FLIP's; or SIZE or more. */
+static inline size_t bitmap_find(const uint64_t *bitmap, uint64_t flip, size_t from, size_t size)
+{
+    size_t word = from / WORD_BITS;
+    uint64_t bits = (bitmap[word] ^ flip) & UINT64_MAX << from % WORD_BITS;
+    while (!bits && ++word < words_for(size))
+        bits = bitmap[word] ^ flip;
+    return bits ? word * WORD_BITS + lowest_bit(bits) : size;
 }

@@ -11,8 +11,23 @@
 struct loaded_probes {
     vector low[PROBES_MOST], high[PROBES_MOST];
     size_t offsets[PROBES_MOST];
-    uint8_t values[2], blind[2], top_bit;
+    uint8_t values[PROBES_MOST], blind[PROBES_MOST], top_bit;
 };
+
+/* Stores to the bitmap could alias PROBES, so the loop works on a copy. */
+SPECIALIZED struct loaded_probes load_probes(const struct probes *probes, size_t count)
+{
+    struct loaded_probes loaded = {.top_bit = probes->beyond_ascii ? 0x80 : 0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        loaded.low[i] = vector_table(probes->low[i]);
+        loaded.high[i] = vector_table(probes->high[i]);
+        loaded.offsets[i] = probes->offsets[i];
+        loaded.values[i] = probes->values[i];
+        loaded.blind[i] = probes->blind[i];
+    }
+    return loaded;
+}
 
 SPECIALIZED vector buckets_of(const struct loaded_probes *probes, size_t index, vector bytes)
 {
@@ -38,13 +53,16 @@ SPECIALIZED uint64_t probe_word(const struct loaded_probes *probes, enum probe_k
                                 size_t count, const uint8_t *text)
 {
     uint64_t zeros = 0;
+#pragma GCC unroll 4
     for (size_t at = 0; at < WORD_BITS; at += VECTOR_SIZE) {
         vector first = vector_load(text + at + probes->offsets[0]);
         vector result;
-        if (kind == PROBE_PAIR) {
-            vector second = vector_load(text + at + probes->offsets[1]);
-            result = ((first | probes->blind[0]) ^ probes->values[0]) |
-                     ((second | probes->blind[1]) ^ probes->values[1]);
+        if (kind == PROBE_VALUES) {
+            result = (first | probes->blind[0]) ^ probes->values[0];
+#pragma GCC unroll 4
+            for (size_t i = 1; i < count; i++)
+                result |= (vector_load(text + at + probes->offsets[i]) | probes->blind[i]) ^
+                          probes->values[i];
         } else if (kind == PROBE_ILL_FORMED) {
             vector top_bits = (first | vector_load(text + at + 3)) & 0x80;
             bool ascii = vector_zeros(top_bits) == UINT64_MAX >> (WORD_BITS - VECTOR_SIZE);
@@ -59,48 +77,40 @@ SPECIALIZED uint64_t probe_word(const struct loaded_probes *probes, enum probe_k
         }
         zeros |= vector_zeros(result) << at;
     }
-    return kind == PROBE_PAIR ? zeros : ~zeros;
+    return kind == PROBE_VALUES ? zeros : ~zeros;
 }
 
-SPECIALIZED bool probe_words(const struct loaded_probes *probes, enum probe_kind kind, size_t count,
+SPECIALIZED bool probe_words(const struct probes *planned, enum probe_kind kind, size_t count,
                              struct span text, size_t size, uint64_t *restrict words)
 {
+    const struct loaded_probes probes = load_probes(planned, count);
     size_t inside = text.size > PROBE_REACH ? size_min(size, text.size - PROBE_REACH) : 0;
     uint64_t any = 0;
     size_t word = 0;
     for (; word < inside / WORD_BITS; word++)
-        any |= words[word] = probe_word(probes, kind, count, text.data + word * WORD_BITS);
+        any |= words[word] = probe_word(&probes, kind, count, text.data + word * WORD_BITS);
     for (size_t at = word * WORD_BITS; at < size; at += WORD_BITS) {
         uint8_t padded[WORD_BITS + PROBE_REACH] = {0};
         memcpy(padded, text.data + at, size_min(sizeof padded, text.size - at));
         uint64_t wanted = UINT64_MAX >> (WORD_BITS - size_min(size - at, WORD_BITS));
-        any |= words[word++] = probe_word(probes, kind, count, padded) & wanted;
+        any |= words[word++] = probe_word(&probes, kind, count, padded) & wanted;
     }
     return any != 0;
 }
 
 static bool probe(const struct probes *probes, struct span text, size_t size, uint64_t *words)
 {
-    struct loaded_probes loaded;
-    for (size_t i = 0; i < PROBES_MOST; i++) {
-        loaded.low[i] = vector_table(probes->low[i]);
-        loaded.high[i] = vector_table(probes->high[i]);
-        loaded.offsets[i] = probes->offsets[i];
-    }
-    memcpy(loaded.values, probes->values, sizeof loaded.values);
-    memcpy(loaded.blind, probes->blind, sizeof loaded.blind);
-    loaded.top_bit = probes->beyond_ascii ? 0x80 : 0;
     switch (probes->kind) {
-    case PROBE_PAIR:
-        return probe_words(&loaded, PROBE_PAIR, 2, text, size, words);
+    case PROBE_VALUES:
+        return probes->count == 2 ? probe_words(probes, PROBE_VALUES, 2, text, size, words)
+                                  : probe_words(probes, PROBE_VALUES, 3, text, size, words);
     case PROBE_CLASS:
-        return probe_words(&loaded, PROBE_CLASS, 1, text, size, words);
+        return probe_words(probes, PROBE_CLASS, 1, text, size, words);
     case PROBE_ILL_FORMED:
-        return probe_words(&loaded, PROBE_ILL_FORMED, 1, text, size, words);
+        return probe_words(probes, PROBE_ILL_FORMED, 1, text, size, words);
     default:
-        return probes->count < PROBES_MOST
-                   ? probe_words(&loaded, PROBE_BUCKETS, PROBES_MOST - 1, text, size, words)
-                   : probe_words(&loaded, PROBE_BUCKETS, PROBES_MOST, text, size, words);
+        return probes->count == 3 ? probe_words(probes, PROBE_BUCKETS, 3, text, size, words)
+                                  : probe_words(probes, PROBE_BUCKETS, 4, text, size, words);
     }
 }
 
@@ -140,6 +150,7 @@ SPECIALIZED uint64_t equal_word(struct span text, size_t at, uint8_t byte)
         bytes = memcpy(padded, bytes, text.size - at);
     }
     uint64_t word = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < WORD_BITS; i += VECTOR_SIZE)
         word |= vector_zeros(vector_load(bytes + i) ^ byte) << i;
     return word;
@@ -147,8 +158,20 @@ SPECIALIZED uint64_t equal_word(struct span text, size_t at, uint8_t byte)
 
 static size_t count(struct span text, uint8_t byte)
 {
+    enum { STEP = 4 * VECTOR_SIZE, STEPS_MOST = UINT8_MAX / 4 };
     size_t total = 0;
-    for (size_t at = 0; at < text.size; at += WORD_BITS)
+    size_t at = 0;
+    while (text.size - at >= STEP) {
+        vector sums = {0};
+        for (size_t left = size_min((text.size - at) / STEP, STEPS_MOST); left; left--) {
+#pragma GCC unroll 4
+            for (size_t i = 0; i < 4; i++, at += VECTOR_SIZE)
+                sums -= (vector)(vector_load(text.data + at) == byte);
+        }
+        for (size_t i = 0; i < VECTOR_SIZE; i++)
+            total += sums[i];
+    }
+    for (; at < text.size; at += WORD_BITS)
         total += (size_t)__builtin_popcountll(equal_word(text, at, byte));
     return total;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "cpu/starts.h"
+
 #define NO_MATCH SIZE_MAX
 
 /* Trying each start in turn is quick on real lines, but quadratic on `x|x.*z`. Past this many steps
@@ -13,12 +15,10 @@ struct scratch {
     struct runner runner;
     struct dfa *anchored; /* NULL until spans are wanted */
     const struct dfa_table *table;
-    bool may_start[256]; /* whether a match, even an empty one, can start before this byte */
 
     /* For the current line. */
     size_t steps;
-    struct run_cursor runs;
-    size_t run_end;
+    struct starts starts;
     bool went_backward;
     LIST_OF(uint32_t) lengths; /* of the longest match from each offset, plus 1; 0 if none */
 };
@@ -58,11 +58,7 @@ static void prepare_spans(struct scratch *scratch)
 {
     scratch->anchored = automaton_table(scratch->matcher->automaton, DFA_ANCHORED);
     scratch->table = dfa_table(scratch->anchored);
-    for (size_t byte = 0; byte < COUNT_OF(scratch->may_start); byte++)
-        for (enum dfa_start start = 0; start < DFA_START_COUNT; start++)
-            scratch->may_start[byte] |=
-                dfa_step(scratch->anchored, scratch->table, scratch->table->starts[start],
-                         (uint8_t)byte) != TABLE_FINAL;
+    starts_open(&scratch->starts, &scratch->matcher->prefilter, scratch->anchored);
 }
 
 /* Reads the line from its end to FROM with the reversed NFA. Of two paths that meet, the older one
@@ -114,25 +110,6 @@ static bool longest_from(struct scratch *scratch, struct line_text line, size_t 
     return state != TABLE_UNBUILT;
 }
 
-/* The first offset from AT at which a match may start, or NO_MATCH. */
-static size_t next_start(struct scratch *scratch, struct line_text line, size_t at)
-{
-    const struct prefilter *prefilter = &scratch->matcher->prefilter;
-    if (!prefilter->offers[PREFILTER_RUN] || !prefilter->run.run.confines) {
-        while (at < line.bytes.size && !scratch->may_start[line.bytes.data[at]])
-            at++;
-        return at;
-    }
-    for (;; at++) {
-        if (at + prefilter->run.run.length > scratch->run_end &&
-            !run_cursor_next(&scratch->runs, size_max(at, scratch->run_end), &at,
-                             &scratch->run_end))
-            return NO_MATCH;
-        if (scratch->may_start[line.bytes.data[at]])
-            return at;
-    }
-}
-
 /* Returns VERDICT_FAILED where the backward pass must take over. */
 static enum verdict find_forward(struct scratch *scratch, struct line_text line, size_t from,
                                  struct match *match)
@@ -140,7 +117,7 @@ static enum verdict find_forward(struct scratch *scratch, struct line_text line,
     const struct alphabet *reading = &scratch->runner.walker.nfa->reading;
     size_t size = line.bytes.size;
     size_t check_after = scratch->steps + 2 * (size - from) + STEPS_A_BYTE;
-    for (size_t at = from; at <= size && (at = next_start(scratch, line, at)) <= size;) {
+    for (size_t at = from; at <= size && (at = starts_next(&scratch->starts, at)) <= size;) {
         if (scratch->steps > STEPS_A_BYTE * size + STEPS_A_LINE ||
             !longest_from(scratch, line, at, &match->end))
             return VERDICT_FAILED;
@@ -168,9 +145,9 @@ static enum verdict find(void *opaque, struct line_text line, size_t from, struc
     if (!scratch->anchored)
         prepare_spans(scratch);
     if (from == 0) {
-        scratch->steps = scratch->run_end = 0;
+        scratch->steps = 0;
         scratch->went_backward = false;
-        run_cursor_open(&scratch->runs, &scratch->matcher->prefilter.run, line.bytes);
+        starts_enter_line(&scratch->starts, line.bytes);
     }
     if (!scratch->went_backward) {
         enum verdict verdict = line.cut ? VERDICT_FAILED : find_forward(scratch, line, from, match);

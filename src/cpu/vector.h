@@ -1,4 +1,4 @@
-/* The widest vector of bytes that this compilation may use, and the two operations on it that the
+/* The widest vector of bytes that this compilation may use, and the operations on it that the
  * compiler's vector types lack. */
 #pragma once
 
@@ -33,10 +33,13 @@ static inline vector vector_load(const uint8_t *bytes)
 /* A table for vector_look_up. */
 static inline vector vector_table(const uint8_t entries[static 16])
 {
-    uint8_t repeated[VECTOR_SIZE];
-    for (size_t at = 0; at < VECTOR_SIZE; at += 16)
-        memcpy(repeated + at, entries, 16);
-    return vector_load(repeated);
+#if defined(__AVX512BW__)
+    return (vector)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)entries));
+#elif defined(__AVX2__)
+    return (vector)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)entries));
+#else
+    return vector_load(entries);
+#endif
 }
 
 /* Each index is below 16. */

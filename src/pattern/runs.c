@@ -7,11 +7,21 @@ enum { WINDOW_MOST = 24, NODES_MOST = 2000 };
 /* Text is far from random: digits and words come in clusters. The guess at how often a run starts
  * counts only every third byte, and is only a rank. The searcher drops a run that keeps firing. */
 #define FREQUENCY_WORTHWHILE 0.2
+#define FREQUENCY_WIDE 0.95
+
+static double member_frequency(const struct byte_run *run)
+{
+    return byte_set_frequency(&(struct byte_set){{run->bytes.bits[0], run->bytes.bits[1]}});
+}
+
+bool run_is_wide(const struct byte_run *run)
+{
+    return member_frequency(run) > FREQUENCY_WIDE;
+}
 
 static double run_frequency(const struct byte_run *run)
 {
-    struct byte_set ascii = {{run->bytes.bits[0], run->bytes.bits[1]}};
-    double each = byte_set_frequency(&ascii);
+    double each = member_frequency(run);
     double frequency = run->length ? each : 1;
     for (size_t i = 3; i < run->length; i += 3)
         frequency *= each;
@@ -133,8 +143,15 @@ struct byte_run run_of_literals(const struct literal_list *literals)
     return run;
 }
 
-bool run_extract(const struct nfa_source *source, struct byte_run *run)
+static struct byte_run within_line(struct byte_run run, uint8_t terminator)
 {
+    run.bytes.bits[terminator / 64] &= ~(UINT64_C(1) << terminator % 64);
+    return run;
+}
+
+bool run_extract(const struct nfa_source *source, struct byte_run *run, struct byte_run *whole)
+{
+    *run = *whole = (struct byte_run){0};
     if (source->tree->nodes.count > NODES_MOST)
         return false;
     struct summary summary = no_alternative;
@@ -143,8 +160,7 @@ bool run_extract(const struct nfa_source *source, struct byte_run *run)
     for (size_t i = 0; i < source->pattern_count; i++)
         if (source->patterns[i].group == GROUP_MAIN)
             add_alternative(&summary, summarize(source, source->patterns[i].root));
-    *run = summary.best;
-    uint8_t terminator = source->alphabet.terminator;
-    run->bytes.bits[terminator / 64] &= ~(UINT64_C(1) << terminator % 64);
+    *run = within_line(summary.best, source->alphabet.terminator);
+    *whole = within_line(summary.whole, source->alphabet.terminator);
     return run->length > 0 && run_frequency(run) < FREQUENCY_WORTHWHILE;
 }

@@ -15,5 +15,26 @@ struct byte_run {
 /* The run of any string in LITERALS. Its length may be 0. */
 struct byte_run run_of_literals(const struct literal_list *literals);
 
-/* Fills RUN for the main patterns. Returns false if text would be full of such runs. */
-bool run_extract(const struct nfa_source *source, struct byte_run *run);
+/* Fills RUN for the main patterns, and WHOLE with what their matches are made of from end to end.
+ * Returns false if text would be full of such runs. */
+bool run_extract(const struct nfa_source *source, struct byte_run *run, struct byte_run *whole);
+
+/* Whether such a run would mostly cover its whole line. */
+bool run_is_wide(const struct byte_run *run);
+
+/* Where the bytes of RUN that lead up to offset AT of TEXT start, FLOOR at the earliest. */
+static inline size_t run_start_before(const struct byte_run *run, struct span text, size_t floor,
+                                      size_t at)
+{
+    while (at > floor && byte_set_has(&run->bytes, text.data[at - 1]))
+        at--;
+    return at;
+}
+
+/* Where those from offset AT on end. */
+static inline size_t run_end_after(const struct byte_run *run, struct span text, size_t at)
+{
+    while (at < text.size && byte_set_has(&run->bytes, text.data[at]))
+        at++;
+    return at;
+}

@@ -26,7 +26,7 @@ make_linux() {
         mkdir "$2/1" && zstd -dc "$linux" | tar -x -C "$2/1" || return
         seq 2 $(($1 / $(size_of "$2"))) | xargs -P "$(nproc)" -I{} cp -r "$2/1" "$2/{}" || return
     fi
-    mkdir "$2/.git" # Without one, ripgrep reads no ignore file.
+    git init -q "$2" # Without a repository, ripgrep reads no ignore file.
 }
 
 # Lists the tree's first C files, as many as reach the size.
@@ -53,7 +53,7 @@ make_input() {
     line | utf16 | linux | source | sources | commit) "make_$1" "$2" "$3" ;;
     gzip | zstd | xz | bzip2) need log "$2" && "$1" -3 <"log-$2" >"$3" ;;
     history) git clone -q "$history" "$3" ;;
-    headers) ln -s /usr/include "$3" ;;
+    headers) cp -r /usr/include "$3" ;;
     *) generate_into "$@" ;;
     esac
 }

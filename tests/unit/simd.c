@@ -39,7 +39,7 @@ static bool probe_plainly(const struct probes *probes, struct span text, size_t 
         uint8_t byte = at + probes->offsets[i] < text.size ? text.data[at + probes->offsets[i]] : 0;
         if (probes->kind == PROBE_CLASS && probes->beyond_ascii && byte >= 0x80)
             return true;
-        if (probes->kind == PROBE_PAIR)
+        if (probes->kind == PROBE_VALUES)
             buckets &= (byte | probes->blind[i]) == probes->values[i];
         else
             buckets &= probes->low[i][byte % 16] & probes->high[i][byte / 16];
@@ -50,10 +50,10 @@ static bool probe_plainly(const struct probes *probes, struct span text, size_t 
 static struct probes draw_probes(uint64_t *seed)
 {
     struct probes probes = {.kind = random_below(seed, PROBE_ILL_FORMED),
-                            .values = {'a', '\n'},
-                            .blind = {0x20, 0},
+                            .values = {'a', '\n', 0xBF},
+                            .blind = {0x20, 0, 0x3F},
                             .beyond_ascii = random_below(seed, 2)};
-    probes.count = probes.kind == PROBE_PAIR    ? 2
+    probes.count = probes.kind == PROBE_VALUES  ? 2 + random_below(seed, 2)
                    : probes.kind == PROBE_CLASS ? 1
                                                 : 3 + random_below(seed, 2);
     for (size_t i = 0; i < PROBES_MOST; i++) {
@@ -120,6 +120,13 @@ START_TEST(lines_are_counted_and_listed)
 }
 END_TEST
 
+START_TEST(a_count_does_not_wrap_in_its_lanes)
+{
+    static const uint8_t zeros[100000];
+    ck_assert_uint_eq(simd_at(_i)->count(span_make(zeros, sizeof zeros), 0), sizeof zeros);
+}
+END_TEST
+
 START_TEST(ill_formed_utf8_is_found)
 {
     for (uint64_t number = 0, seed = 3; number < 10 * (uint64_t)CASES; number++) {
@@ -146,6 +153,7 @@ Suite *test_suite(void)
     tcase_set_timeout(tests, 300);
     tcase_add_loop_test(tests, probes_and_runs, 0, level_count);
     tcase_add_loop_test(tests, lines_are_counted_and_listed, 0, level_count);
+    tcase_add_loop_test(tests, a_count_does_not_wrap_in_its_lanes, 0, level_count);
     tcase_add_loop_test(tests, ill_formed_utf8_is_found, 0, level_count);
     suite_add_tcase(suite, tests);
     return suite;

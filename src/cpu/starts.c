@@ -1,0 +1,67 @@
+#include "cpu/starts.h"
+
+void starts_open(struct starts *starts, const struct prefilter *prefilter, struct dfa *anchored)
+{
+    const struct dfa_table *table = dfa_table(anchored);
+    starts->prefilter = prefilter;
+    for (size_t byte = 0; byte < COUNT_OF(starts->possible); byte++) {
+        starts->possible[byte] = false;
+        for (enum dfa_start start = 0; start < DFA_START_COUNT; start++)
+            starts->possible[byte] |=
+                dfa_step(anchored, table, table->starts[start], (uint8_t)byte) != TABLE_FINAL;
+    }
+}
+
+void starts_enter_line(struct starts *starts, struct span line)
+{
+    starts->line = line;
+    starts->window_end = 0;
+    needle_cursor_open(&starts->needles, &starts->prefilter->needles, line);
+    run_cursor_open(&starts->runs, &starts->prefilter->run, line);
+}
+
+/* Each of these moves *AT to the next stretch in which a match may start, and sets its end. */
+
+static bool find_window_by_needle(struct starts *starts, size_t *at)
+{
+    const struct prefilter *prefilter = starts->prefilter;
+    for (size_t anchor = *at; needle_cursor_next(&starts->needles, &anchor); anchor++) {
+        if (byte_set_has(&prefilter->whole.bytes, starts->line.data[anchor]) &&
+            needle_search_compare(&prefilter->needles, starts->line, anchor)) {
+            *at = run_start_before(&prefilter->whole, starts->line, *at, anchor);
+            starts->window_end = anchor + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_window_by_run(struct starts *starts, size_t *at)
+{
+    size_t end = 0;
+    if (!run_cursor_next(&starts->runs, *at, at, &end))
+        return false;
+    starts->window_end = end + 1 - starts->prefilter->run.run.length;
+    return true;
+}
+
+static bool find_window(struct starts *starts, size_t *at)
+{
+    const struct prefilter *prefilter = starts->prefilter;
+    if (prefilter->offers[PREFILTER_NEEDLES] && prefilter->whole.confines)
+        return find_window_by_needle(starts, at);
+    if (prefilter->offers[PREFILTER_RUN] && prefilter->run.run.confines)
+        return find_window_by_run(starts, at);
+    starts->window_end = SIZE_MAX;
+    return true;
+}
+
+size_t starts_next(struct starts *starts, size_t at)
+{
+    for (;; at++) {
+        if (at >= starts->window_end && !find_window(starts, &at))
+            return NO_START;
+        if (at == starts->line.size || starts->possible[starts->line.data[at]])
+            return at;
+    }
+}

@@ -1,0 +1,24 @@
+/* Skips to the places in a line where a match may start, by what its prefilter knows. */
+#pragma once
+
+#include "cpu/prefilter.h"
+
+#define NO_START SIZE_MAX
+
+/* A place in one line, which only moves forward. */
+struct starts {
+    const struct prefilter *prefilter;
+    bool possible[256]; /* whether a match, even an empty one, can start before this byte */
+    struct span line;
+    size_t window_end; /* places before this need no further search */
+    struct needle_cursor needles;
+    struct run_cursor runs;
+};
+
+/* ANCHORED is the DFA_ANCHORED table of the prefilter's patterns. */
+void starts_open(struct starts *starts, const struct prefilter *prefilter, struct dfa *anchored);
+
+void starts_enter_line(struct starts *starts, struct span line);
+
+/* The first offset from AT at which a match may start, or NO_START. AT starts a symbol. */
+size_t starts_next(struct starts *starts, size_t at);
