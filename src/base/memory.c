@@ -1,15 +1,32 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static void *checked(void *block)
 {
     if (!block)
         memory_exhausted();
     return block;
+}
+
+/* Huge pages spare a large block most of its page faults, and speed up random access. */
+static void prefer_huge_pages(void *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    enum { WORTH_HUGE_PAGES = 4 << 20 };
+    if (size < WORTH_HUGE_PAGES)
+        return;
+    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - into_page, into_page + size, MADV_HUGEPAGE);
+#else
+    (void)block;
+    (void)size;
+#endif
 }
 
 void *memory_allocate(size_t count, size_t size)
@@ -19,7 +36,9 @@ void *memory_allocate(size_t count, size_t size)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(size_max(count, 1), size_max(size, 1)));
+    void *block = checked(calloc(size_max(count, 1), size_max(size, 1)));
+    prefer_huge_pages(block, count * size);
+    return block;
 }
 
 void *memory_resize(void *block, size_t count, size_t size)
@@ -27,7 +46,9 @@ void *memory_resize(void *block, size_t count, size_t size)
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total))
         memory_exhausted();
-    return checked(realloc(block, size_max(total, 1)));
+    block = checked(realloc(block, size_max(total, 1)));
+    prefer_huge_pages(block, total);
+    return block;
 }
 
 char *memory_copy_text(const void *text, size_t size)
@@ -55,11 +76,9 @@ void *memory_reserve(size_t *size, size_t smallest)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (space == MAP_FAILED)
         memory_exhausted();
-#ifdef MADV_HUGEPAGE
-    /* Huge pages speed up random access, but clearing one costs more than a small search. */
-    if (*size > 16 * (size_t)SMALL_PAGES)
-        madvise(space + SMALL_PAGES, *size - 2 * (size_t)SMALL_PAGES, MADV_HUGEPAGE);
-#endif
+    /* Clearing a huge page costs more than a small search, which touches only the two ends. */
+    if (*size > 2 * (size_t)SMALL_PAGES)
+        prefer_huge_pages(space + SMALL_PAGES, *size - 2 * (size_t)SMALL_PAGES);
     return space;
 }
 

@@ -2,9 +2,12 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "base/memory.h"
 
 /* Enough for the deepest pattern. The default of 8 MiB each would exhaust a `ulimit -v`. */
 enum { STACK_SIZE = 2 << 20 };
@@ -55,4 +58,34 @@ void mutex_init_spinning(pthread_mutex_t *mutex)
 #else
     pthread_mutex_init(mutex, NULL);
 #endif
+}
+
+struct shared_work {
+    atomic_size_t next;
+    size_t count;
+    void (*run)(void *context, size_t index);
+    void *context;
+};
+
+static void *do_shared_work(void *argument)
+{
+    struct shared_work *work = argument;
+    for (size_t index = 0; (index = work->next++) < work->count;)
+        work->run(work->context, index);
+    return NULL;
+}
+
+void threads_share(unsigned threads, size_t count, void (*run)(void *context, size_t index),
+                   void *context)
+{
+    struct shared_work work = {0, count, run, context};
+    size_t wanted = size_min(threads, count);
+    pthread_t *others = memory_allocate(wanted, sizeof *others);
+    size_t started = 0;
+    while (started + 1 < wanted && thread_start(&others[started], do_shared_work, &work))
+        started++;
+    do_shared_work(&work);
+    while (started > 0)
+        pthread_join(others[--started], NULL);
+    free(others);
 }

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The cores that this process may use, given its affinity and its container's CPU quota. */
 unsigned threads_available(void);
@@ -12,3 +13,8 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* For a mutex that is held so briefly that a waiter should spin a little before it sleeps. */
 void mutex_init_spinning(pthread_mutex_t *mutex);
+
+/* Calls RUN with each index below COUNT, in rising order, on this thread and at most THREADS - 1
+ * others. Returns when all calls have. */
+void threads_share(unsigned threads, size_t count, void (*run)(void *context, size_t index),
+                   void *context);

@@ -74,7 +74,7 @@ struct narrowing {
     struct marks *marks;
     range_list *ranges;
     size_t done; /* the text before this offset is dealt with */
-    size_t cost;
+    size_t cost; /* counted from the text's start, as if the table had read up to the first DONE */
 };
 
 static bool pays(const struct narrowing *narrowing, size_t at)
@@ -87,7 +87,7 @@ static void add_range(struct narrowing *narrowing, size_t start, size_t end)
     range_list *ranges = narrowing->ranges;
     struct range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
     if (last && last->end >= start && end - last->start < JOINED_MOST)
-        last->end = end;
+        last->end = size_max(last->end, end);
     else
         LIST_PUSH(*ranges, (struct range){start, end});
     narrowing->cost += end - start + RANGE_COST;
@@ -151,7 +151,8 @@ static size_t narrow_by_needles(struct narrowing *narrowing)
 {
     struct needle_cursor cursor;
     needle_cursor_open(&cursor, &narrowing->prefilter->needles, narrowing->text);
-    for (size_t at = 0; needle_cursor_next(&cursor, &at); at = size_max(at + 1, narrowing->done)) {
+    for (size_t at = narrowing->done; needle_cursor_next(&cursor, &at);
+         at = size_max(at + 1, narrowing->done)) {
         if (!pays(narrowing, at))
             return at;
         try_candidate(narrowing, at);
@@ -197,21 +198,21 @@ static size_t narrow_by_runs(struct narrowing *narrowing)
 size_t prefilter_narrow(const struct prefilter *prefilter, struct prefilter_record *record,
                         struct span text, struct marks *marks, range_list *ranges)
 {
+    size_t stop = 0;
     for (enum prefilter_kind kind = 0; kind < PREFILTER_KIND_COUNT; kind++) {
         if (!prefilter->offers[kind] || record->rest[kind] > 0) {
             record->rest[kind] -= size_min(record->rest[kind], text.size);
             continue;
         }
-        struct narrowing narrowing = {prefilter, text, marks, ranges, 0, 0};
-        size_t stop =
+        struct narrowing narrowing = {prefilter, text, marks, ranges, stop, stop};
+        stop =
             kind == PREFILTER_NEEDLES ? narrow_by_needles(&narrowing) : narrow_by_runs(&narrowing);
         if (stop == text.size)
-            return stop;
+            break;
         record->rest[kind] = REST_SIZE;
         stop = line_start_at(text, stop, prefilter->reading.terminator);
         while (ranges->count && ranges->items[ranges->count - 1].start >= stop)
             ranges->count--;
-        return stop;
     }
-    return 0;
+    return stop;
 }

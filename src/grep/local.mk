@@ -47,7 +47,7 @@ GREP_TESTS = \
 	tests/cli/grep-random.sh \
 	tests/cli/grep-terminal.sh
 TESTS += tests/unit/decimal tests/unit/ranking $(GREP_TESTS)
-THREADED_TESTS += tests/cli/grep-questions.sh tests/cli/grep-random.sh
+THREADED_TESTS += tests/unit/ranking tests/cli/grep-questions.sh tests/cli/grep-random.sh
 EXTRA_DIST += $(GREP_TESTS) tests/cli/manual.sh docs/logs.md
 
 libengine_a_SOURCES += \

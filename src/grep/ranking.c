@@ -5,17 +5,27 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/threads.h"
 
 enum {
     BUCKETS = 256,
     KEY_BYTES = 7,
     FEW_ITEMS = 32,
+    SHARES_A_THREAD = 4,
     LEVEL_MOST = 24, /* bounds the recursion when texts share long beginnings */
 };
 
 struct range {
-    struct ranked *items;
+    struct ranked *items, *spare;
     size_t count, wanted;
+    size_t
+        level; /* the items agree on their counts and first bytes, as far as so many keys reach */
+};
+
+/* Ranges that are set aside for threads to share, once they are small enough. */
+struct shares {
+    size_t largest;
+    LIST_OF(struct range) ranges;
 };
 
 static int compare(const void *left, const void *right)
@@ -58,8 +68,7 @@ static uint64_t differing_bits(struct range range)
 }
 
 /* Groups the items by the digit at SHIFT, and gives the end of each group. */
-static void distribute(struct range range, struct ranked *spare, int shift,
-                       size_t ends[static BUCKETS])
+static void distribute(struct range range, int shift, size_t ends[static BUCKETS])
 {
     memset(ends, 0, BUCKETS * sizeof *ends);
     for (size_t i = 0; i < range.count; i++)
@@ -70,42 +79,55 @@ static void distribute(struct range range, struct ranked *spare, int shift,
         start += size;
     }
     for (size_t i = 0; i < range.count; i++)
-        spare[ends[range.items[i].key >> shift & (BUCKETS - 1)]++] = range.items[i];
-    memcpy(range.items, spare, range.count * sizeof *spare);
+        range.spare[ends[range.items[i].key >> shift & (BUCKETS - 1)]++] = range.items[i];
+    memcpy(range.items, range.spare, range.count * sizeof *range.items);
 }
 
-/* The items agree on their counts and first bytes, as far as LEVEL keys reach. */
-static void sort_range(struct range range, struct ranked *spare, size_t level)
+/* SHARES may be NULL. */
+static void sort_range(struct range range, struct shares *shares)
 {
     if (range.count <= FEW_ITEMS) {
         insertion_sort(range);
         return;
     }
+    if (shares && range.count <= shares->largest) {
+        LIST_PUSH(shares->ranges, range);
+        return;
+    }
     uint64_t bits = 0;
-    for (; (bits = differing_bits(range)) == 0; level++) {
-        if (level == LEVEL_MOST) {
+    for (; (bits = differing_bits(range)) == 0; range.level++) {
+        if (range.level == LEVEL_MOST) {
             qsort(range.items, range.count, sizeof *range.items, compare);
             return;
         }
         for (size_t i = 0; i < range.count; i++)
-            range.items[i].key = text_key(range.items[i].text, level * KEY_BYTES);
+            range.items[i].key = text_key(range.items[i].text, range.level * KEY_BYTES);
     }
     int shift = 56 - __builtin_clzll(bits);
     size_t ends[BUCKETS];
-    distribute(range, spare, shift < 0 ? 0 : shift, ends);
+    distribute(range, shift < 0 ? 0 : shift, ends);
     for (size_t bucket = 0, start = 0; bucket < BUCKETS && start < range.wanted;
          start = ends[bucket++])
         if (ends[bucket] - start > 1)
-            sort_range(
-                (struct range){range.items + start, ends[bucket] - start, range.wanted - start},
-                spare, level);
+            sort_range((struct range){range.items + start, range.spare + start,
+                                      ends[bucket] - start, range.wanted - start, range.level},
+                       shares);
 }
 
-void ranking_sort(struct ranked *items, size_t count, size_t wanted)
+static void sort_share(void *context, size_t index)
+{
+    const struct shares *shares = context;
+    sort_range(shares->ranges.items[index], NULL);
+}
+
+void ranking_sort(struct ranked *items, size_t count, size_t wanted, unsigned threads)
 {
     for (size_t i = 0; i < count; i++)
         items[i].key = ~items[i].count;
     struct ranked *spare = memory_allocate(count, sizeof *spare);
-    sort_range((struct range){items, count, wanted}, spare, 0);
+    struct shares shares = {.largest = count / threads / SHARES_A_THREAD};
+    sort_range((struct range){items, spare, count, wanted, 0}, threads > 1 ? &shares : NULL);
+    threads_share(threads, shares.ranges.count, sort_share, &shares);
+    free(shares.ranges.items);
     free(spare);
 }

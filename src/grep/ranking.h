@@ -10,4 +10,4 @@ struct ranked {
 };
 
 /* Puts the first WANTED of COUNT items in order. The others follow in any order. */
-void ranking_sort(struct ranked *items, size_t count, size_t wanted);
+void ranking_sort(struct ranked *items, size_t count, size_t wanted, unsigned threads);

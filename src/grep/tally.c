@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/intern.h"
+#include "base/threads.h"
 #include "cpu/bytes.h"
 #include "grep/decimal.h"
 #include "grep/ranking.h"
@@ -14,7 +15,9 @@ enum {
     SHARD_BITS = 8,
     SHARD_COUNT = 1 << SHARD_BITS,
     TABLE_BYTES_MOST = 1 << 20, /* a thread's table stays in its cache */
-    PRINTED_AT_ONCE = 256 << 10,
+    LINES_A_PAGE = 16 << 10,
+    PAGES_A_THREAD = 4,
+    BYTES_A_THREAD = 256 << 10, /* fewer are ranked before a thread has started */
     PREFETCH_DISTANCE = 16,
 };
 
@@ -156,44 +159,101 @@ void tally_passage(struct printer *printer, struct passage passage)
     }
 }
 
-/* Lists the strings that can be among the first LIMIT: those that are so within their shard. */
-static struct ranked *gather(struct tally *tally, uint64_t limit, size_t *count)
+/* The tally on its way out. */
+struct ledger {
+    struct tally *tally;
+    const struct settings *settings;
+    unsigned threads;
+    size_t shard_starts[SHARD_COUNT + 1]; /* in ITEMS */
+    struct ranked *items;
+    size_t wanted, printed;
+    struct buffer *pages; /* of the lines from PRINTED on */
+};
+
+static size_t within_limit(const struct ledger *ledger, size_t count)
 {
-    LIST_OF(struct ranked) list = {0};
-    for (size_t i = 0; i < SHARD_COUNT; i++) {
-        absorb_arrivals(&tally->shards[i]);
-        const struct counts *counts = &tally->shards[i].counts;
-        size_t start = list.count;
-        for (uint32_t id = 0; id < counts->of.count; id++)
-            LIST_PUSH(list,
-                      (struct ranked){counts->of.items[id], intern_get(&counts->strings, id), 0});
-        if (counts->of.count > limit) {
-            ranking_sort(list.items + start, counts->of.count, (size_t)limit);
-            list.count = start + (size_t)limit;
-        }
+    return ledger->settings->tally_limit < count ? (size_t)ledger->settings->tally_limit : count;
+}
+
+static unsigned threads_worth_starting(const struct tally *tally, unsigned most)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < SHARD_COUNT; i++)
+        bytes +=
+            tally->shards[i].arrivals.size + intern_footprint(&tally->shards[i].counts.strings);
+    return (unsigned)size_min(1 + bytes / BYTES_A_THREAD, most);
+}
+
+static void close_shard(void *context, size_t index)
+{
+    struct ledger *ledger = context;
+    absorb_arrivals(&ledger->tally->shards[index]);
+}
+
+/* Lists the strings that can be among the first: those that are so within their shard. */
+static void list_shard(void *context, size_t index)
+{
+    struct ledger *ledger = context;
+    const struct counts *counts = &ledger->tally->shards[index].counts;
+    struct ranked *place = ledger->items + ledger->shard_starts[index];
+    size_t count = counts->of.count;
+    size_t kept = within_limit(ledger, count);
+    struct ranked *all = kept < count ? memory_allocate(count, sizeof *all) : place;
+    for (uint32_t id = 0; id < count; id++)
+        all[id] = (struct ranked){counts->of.items[id], intern_get(&counts->strings, id), 0};
+    if (kept < count) {
+        ranking_sort(all, count, kept, 1);
+        memcpy(place, all, kept * sizeof *all);
+        free(all);
     }
-    *count = list.count;
-    return list.items;
+}
+
+static void rank(struct ledger *ledger)
+{
+    threads_share(ledger->threads, SHARD_COUNT, close_shard, ledger);
+    size_t *starts = ledger->shard_starts;
+    for (size_t i = 0; i < SHARD_COUNT; i++)
+        starts[i + 1] = starts[i] + within_limit(ledger, ledger->tally->shards[i].counts.of.count);
+    ledger->items = memory_allocate(starts[SHARD_COUNT], sizeof *ledger->items);
+    threads_share(ledger->threads, SHARD_COUNT, list_shard, ledger);
+    ledger->wanted = within_limit(ledger, starts[SHARD_COUNT]);
+    ranking_sort(ledger->items, starts[SHARD_COUNT], ledger->wanted, ledger->threads);
+}
+
+static void format_page(void *context, size_t index)
+{
+    struct ledger *ledger = context;
+    const struct ranked *items = ledger->items;
+    struct buffer page = ledger->pages[index]; /* a copy, since neighbours share a cache line */
+    size_t start = ledger->printed + index * LINES_A_PAGE;
+    size_t end = size_min(start + LINES_A_PAGE, ledger->wanted);
+    page.size = 0;
+    for (size_t i = start; i < end; i++) {
+        __builtin_prefetch(items[size_min(i + PREFETCH_DISTANCE, end - 1)].text.data);
+        decimal_append(&page, items[i].count);
+        buffer_append_byte(&page, '\t');
+        text_append_field(&page, ledger->settings, items[i].text);
+        buffer_append_byte(&page, settings_terminator(ledger->settings));
+    }
+    ledger->pages[index] = page;
 }
 
 void tally_print(struct tally *tally, const struct settings *settings, struct output *output)
 {
-    size_t count = 0;
-    struct ranked *items = gather(tally, settings->tally_limit, &count);
-    size_t wanted = settings->tally_limit < count ? (size_t)settings->tally_limit : count;
-    ranking_sort(items, count, wanted);
-    struct buffer bytes = {0};
-    for (size_t i = 0; i < wanted && !output->failure; i++) {
-        __builtin_prefetch(items[size_min(i + PREFETCH_DISTANCE, wanted - 1)].text.data);
-        decimal_append(&bytes, items[i].count);
-        buffer_append_byte(&bytes, '\t');
-        text_append_field(&bytes, settings, items[i].text);
-        buffer_append_byte(&bytes, settings_terminator(settings));
-        if (bytes.size >= PRINTED_AT_ONCE || i + 1 == wanted) {
-            output_write(output, buffer_span(&bytes));
-            bytes.size = 0;
-        }
+    unsigned cores = settings->scan.threads ? settings->scan.threads : threads_available();
+    struct ledger ledger = {
+        .tally = tally, .settings = settings, .threads = threads_worth_starting(tally, cores)};
+    rank(&ledger);
+    size_t page_count = (size_t)ledger.threads * PAGES_A_THREAD;
+    ledger.pages = memory_zeroed(page_count, sizeof *ledger.pages);
+    for (; ledger.printed < ledger.wanted && !output->failure;
+         ledger.printed += page_count * LINES_A_PAGE) {
+        threads_share(ledger.threads, page_count, format_page, &ledger);
+        for (size_t i = 0; i < page_count; i++)
+            output_write(output, buffer_span(&ledger.pages[i]));
     }
-    buffer_free(&bytes);
-    free(items);
+    for (size_t i = 0; i < page_count; i++)
+        buffer_free(&ledger.pages[i]);
+    free(ledger.pages);
+    free(ledger.items);
 }

@@ -43,7 +43,7 @@ START_TEST(agrees_with_a_comparison_sort)
                                                    intern_get(&strings, id), 0};
     size_t wanted = _i % 2 ? count : random_below(&seed, (uint32_t)count + 1);
 
-    ranking_sort(items, count, wanted);
+    ranking_sort(items, count, wanted, 1 + random_below(&seed, 4));
     qsort(expected, count, sizeof *expected, by_rank);
     size_t agreed = 0;
     while (agreed < wanted && by_rank(&items[agreed], &expected[agreed]) == 0)
