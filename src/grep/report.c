@@ -52,7 +52,8 @@ static void note_digest(struct source_report *source, const struct piece *piece)
 static void report_problem(struct report *report, const struct chunk *chunk)
 {
     report->any_trouble |= chunk->problem != CHUNK_WARNING;
-    if (chunk->problem == CHUNK_DAMAGED || !report->printer.settings->no_messages)
+    if (chunk->problem == CHUNK_DAMAGED || chunk->problem == CHUNK_REFUSED ||
+        !report->printer.settings->no_messages)
         output_message(report->output, "%s: %s%s", chunk->source->name,
                        chunk->problem == CHUNK_WARNING ? "warning: " : "", chunk->message);
 }

@@ -122,7 +122,7 @@ struct bundle *bundle_open(struct stream *stream)
     const struct library *library = &bundle->library;
     bundle->stream = stream;
     if (!load_library(&bundle->library, &bundle->error)) {
-        bundle->problem = CHUNK_DAMAGED;
+        bundle->problem = CHUNK_REFUSED;
         bundle->broken = true;
         return bundle;
     }

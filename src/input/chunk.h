@@ -26,7 +26,8 @@ struct source {
 enum chunk_problem {
     CHUNK_SOUND,
     CHUNK_UNREADABLE, /* the source could not be opened or read: what -s silences */
-    CHUNK_DAMAGED,    /* its contents could not be decoded, or passed a limit */
+    CHUNK_DAMAGED,    /* its contents could not be decoded */
+    CHUNK_REFUSED,    /* they may be sound, but pass a limit or need a library that is missing */
     CHUNK_WARNING,    /* worth a message, but no error */
 };
 

@@ -14,11 +14,12 @@ struct decompressor {
     bool in_member;
 };
 
-static void fail_decompressing(struct decompressor *decompressor, const char *fault)
+static void fail_decompressing(struct decompressor *decompressor, enum chunk_problem problem,
+                               const char *fault)
 {
     struct error error;
     error_set(&error, "%s data %s", decompressor->format->name, fault);
-    stream_fail(&decompressor->stream, CHUNK_DAMAGED, error.message);
+    stream_fail(&decompressor->stream, problem, error.message);
 }
 
 /* Decodes the bytes that the stream below holds. */
@@ -37,9 +38,10 @@ static void decompress_held(struct decompressor *decompressor, struct codec_buff
     stream_consume(below, stream_held(below).size - buffers->input.size);
     decompressor->in_member = result != CODEC_MEMBER_ENDED;
     if (result == CODEC_CORRUPT)
-        fail_decompressing(decompressor, "is corrupt");
+        fail_decompressing(decompressor, CHUNK_DAMAGED, "is corrupt");
     else if (result == CODEC_WINDOW_TOO_LARGE)
-        fail_decompressing(decompressor, "needs a window larger than the limit of 2 GiB");
+        fail_decompressing(decompressor, CHUNK_REFUSED,
+                           "needs a window larger than the limit of 2 GiB");
 }
 
 static size_t pull_decompressed(struct stream *stream, uint8_t *to, size_t room)
@@ -55,7 +57,7 @@ static size_t pull_decompressed(struct stream *stream, uint8_t *to, size_t room)
     }
     stream_follow_below(stream);
     if (stream->state == STREAM_ENDED && decompressor->in_member)
-        fail_decompressing(decompressor, "is cut short");
+        fail_decompressing(decompressor, CHUNK_DAMAGED, "is cut short");
     return 0;
 }
 

@@ -158,7 +158,7 @@ static uint64_t read_lines(struct view *view, uint64_t start, uint64_t limit)
             return searched + size;
         searched = view->to;
         if (searched > limit + TEXT_LINE_LIMIT)
-            chunk_set_problem(view->chunk, CHUNK_DAMAGED, TEXT_LINE_LIMIT_MESSAGE);
+            chunk_set_problem(view->chunk, CHUNK_REFUSED, TEXT_LINE_LIMIT_MESSAGE);
         if (!view_extend(view, view->to + step))
             break;
     }

@@ -218,7 +218,7 @@ bool splitter_next(struct splitter *splitter, struct buffer *spill, struct chunk
     bool all_fits = stream->state == STREAM_ENDED && splitter->read_to <= goal;
     if (line_is_too_long(splitter)) {
         chunk->ends_source = true;
-        chunk_set_problem(chunk, CHUNK_DAMAGED, TEXT_LINE_LIMIT_MESSAGE);
+        chunk_set_problem(chunk, CHUNK_REFUSED, TEXT_LINE_LIMIT_MESSAGE);
     } else if (stream_is_over(stream) && (!end || end == splitter->read_to || all_fits)) {
         finish(splitter, spill, chunk);
     } else if (end) {

@@ -95,16 +95,6 @@ static bool enter_next_member(struct unpacker *unpacker)
     return true;
 }
 
-static bool can_unpack(const struct level *level, const struct format *format, struct error *error)
-{
-    if (format->kind == FORMAT_UNSUPPORTED)
-        return error_set(error, "cannot unpack: the %s format is not supported", format->name);
-    if ((format->kind == FORMAT_ARCHIVE ? level->depth : level->layers) >= UNPACK_DEPTH_LIMIT)
-        return error_set(error, "cannot unpack: %s is nested deeper than the limit of %d",
-                         format->name, UNPACK_DEPTH_LIMIT);
-    return true;
-}
-
 static void unpack(struct unpacker *unpacker, const struct format *format)
 {
     struct level *level = unpacker->level;
@@ -116,8 +106,14 @@ static void unpack(struct unpacker *unpacker, const struct format *format)
         add_layer(level, decode_utf16(level->top), true);
     } else if (unpacker->options->skip_packed) {
         read_as_empty(level, CHUNK_SOUND, NULL);
-    } else if (!can_unpack(level, format, &error)) {
+    } else if (format->kind == FORMAT_UNSUPPORTED) {
+        error_set(&error, "cannot unpack: the %s format is not supported", format->name);
         read_as_empty(level, CHUNK_DAMAGED, error.message);
+    } else if ((format->kind == FORMAT_ARCHIVE ? level->depth : level->layers) >=
+               UNPACK_DEPTH_LIMIT) {
+        error_set(&error, "cannot unpack: %s is nested deeper than the limit of %d", format->name,
+                  UNPACK_DEPTH_LIMIT);
+        read_as_empty(level, CHUNK_REFUSED, error.message);
     } else if (format->kind == FORMAT_COMPRESSED) {
         add_layer(level, decode_compressed(level->top, format), false);
     } else {

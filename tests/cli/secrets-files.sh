@@ -38,6 +38,23 @@ expect 1 'corrupt.gz:2\n' places corrupt.gz
 said 'vkgrep-secrets: corrupt.gz: '
 said 'scanned as stored'
 
+# What a limit hides is not clean.
+folder nested
+echo "$one" | tee layers >members
+for _ in {1..8}; do
+    gzip layers && mv layers.gz layers
+    tar czf outer members && mv outer members
+done
+same 'at the limits' 2 "$(places 2>/dev/null | wc -l)"
+gzip layers && tar czf outer members
+for file in layers.gz outer; do
+    expect 2 '' places $file
+    said 'nested deeper than the limit of 8'
+done
+printf '\50\265\57\375\0\260\1\0\0' >wide.zst
+expect 2 '' places wide.zst
+said 'window larger than the limit'
+
 # A finding's place does not depend on chunks or threads.
 folder places
 { seq 5000 && private_key 1 && printf 'é\377\t%s %s\n' "$one" "$two"; } >long

@@ -332,7 +332,7 @@ START_TEST(nesting_has_a_limit)
         const struct seen_source *source = reading.sources.items;
         ck_assert_uint_eq(reading.sources.count, 1);
         ck_assert(depth <= 8 ? has_text(source, span_of("deep\n"))
-                             : source->problem == CHUNK_DAMAGED && strstr(source->message, "of 8"));
+                             : source->problem == CHUNK_REFUSED && strstr(source->message, "of 8"));
         reading_free(&reading);
     }
     buffer_free(&stored);
