@@ -117,17 +117,12 @@ static bool writes_utf8(const struct writer *writer)
     return writer->options->alphabet.utf8 && writer->style == SOURCE_GENERAL;
 }
 
-static uint32_t code_point_of(uint32_t symbol)
-{
-    return symbol > UTF8_LAST ? symbol - SYMBOL_ILL_FORMED + PERL_ILL_FORMED : symbol;
-}
-
 static void write_symbol(struct writer *writer, uint32_t symbol)
 {
     if (symbol >= 0x80 && writer->options->alphabet.utf8 && writer->style == SOURCE_PLAIN)
         write_text(writer, "[^\\s\\S]");
     else
-        buffer_printf(writer->source, "\\x{%x}", code_point_of(symbol));
+        buffer_printf(writer->source, "\\x{%x}", perl_code_point(symbol));
 }
 
 /* Writes the members from FIRST to LAST as ranges. UNIFORM says that one answers for all. */
@@ -139,8 +134,8 @@ static void write_members(struct writer *writer, const struct set *set, uint32_t
         while (symbol <= last && set_contains(set, &writer->options->alphabet, symbol))
             symbol = uniform ? last + 1 : symbol + 1;
         if (symbol > start)
-            buffer_printf(writer->source, "\\x{%x}-\\x{%x}", code_point_of(start),
-                          code_point_of(symbol - 1));
+            buffer_printf(writer->source, "\\x{%x}-\\x{%x}", perl_code_point(start),
+                          perl_code_point(symbol - 1));
         if (uniform)
             return;
     }

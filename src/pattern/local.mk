@@ -7,6 +7,7 @@ libengine_a_SOURCES += \
 	src/pattern/parse_posix.c \
 	src/pattern/parser.c src/pattern/parser.h \
 	src/pattern/perl.h src/pattern/perl_compile.c src/pattern/perl_lexer.c \
+	src/pattern/perl_set.c src/pattern/perl_set.h \
 	src/pattern/set.c src/pattern/set.h src/pattern/set_draft.h \
 	src/pattern/tree.c src/pattern/tree.h
 check_PROGRAMS += tests/unit/syntax

@@ -3,6 +3,7 @@
  * What an automaton cannot check is left out. The members of a set are learned by asking PCRE2
  * itself, so none of its rules for classes and case are repeated here. */
 #include "pattern/perl.h"
+#include "pattern/perl_set.h"
 
 enum {
     COST_MOST = 20000, /* expanded symbols, past which a counted repeat becomes an open one */
@@ -67,50 +68,37 @@ static struct piece make_anything(struct parser *parser)
     return parser_wrap(parser, NODE_REPEAT, 0, REPEAT_UNBOUNDED, parser_set(parser));
 }
 
-struct probe {
-    const struct alphabet *alphabet;
-    pcre2_code *code;
-    pcre2_match_data *data;
-};
-
-static bool probe_holds(const struct probe *probe, uint32_t symbol)
-{
-    uint8_t bytes[UTF8_LONGEST];
-    size_t size = alphabet_encode(probe->alphabet, symbol, bytes);
-    return pcre2_match(probe->code, bytes, size, 0, PCRE2_ANCHORED, probe->data, NULL) >= 0;
-}
-
-static void probe_beyond_ascii(struct parser *parser, const struct probe *probe, bool unequal)
+/* For a set that treats the characters beyond ASCII alike, case aside. */
+static void probe_beyond_ascii(struct parser *parser, struct perl_set *probe)
 {
     static const uint32_t starts[] = {0x80, LONG_S, LONG_S + 1, KELVIN, KELVIN + 1, UTF8_LAST + 1};
-    bool rest = unequal || probe_holds(probe, UNCASED);
+    bool rest = perl_set_holds(probe, UNCASED);
     for (size_t i = 0; i + 1 < COUNT_OF(starts); i++)
-        if (i % 2 && !unequal ? probe_holds(probe, starts[i]) : rest)
+        if (i % 2 ? perl_set_holds(probe, starts[i]) : rest)
             set_draft_add_range(&parser->set, starts[i], starts[i + 1] - 1);
     if (rest && !parser->options->gnu)
         parser->set.flags |= SET_HOLDS_ILL_FORMED;
-    if (unequal)
-        parser->parsed->exact = false;
 }
 
 static struct piece probe_set(struct filter *filter, struct span spelling, bool unequal)
 {
     struct parser *parser = filter->parser;
-    struct probe probe = {.alphabet = &parser->options->alphabet};
-    struct error error;
-    size_t at = 0;
-    probe.code = perl_compile(probe.alphabet, spelling, filter->flags, &at, &error);
-    if (!probe.code)
+    const struct alphabet *alphabet = &parser->options->alphabet;
+    struct perl_set *probe = perl_set_create(alphabet, spelling, filter->flags);
+    if (!probe)
         return give_up(filter);
-    probe.data = pcre2_match_data_create_from_pattern(probe.code, NULL);
     set_draft_reset(&parser->set, filter->token.names_cr ? SET_LISTS_CR : 0);
-    for (uint32_t symbol = 0; symbol < (probe.alphabet->utf8 ? 0x80U : 0x100U); symbol++)
-        if (probe_holds(&probe, symbol))
+    for (uint32_t symbol = 0; symbol < (alphabet->utf8 ? 0x80U : 0x100U); symbol++)
+        if (perl_set_holds(probe, symbol))
             set_draft_add_range(&parser->set, symbol, symbol);
-    if (probe.alphabet->utf8)
-        probe_beyond_ascii(parser, &probe, unequal);
-    pcre2_match_data_free(probe.data);
-    pcre2_code_free(probe.code);
+    if (alphabet->utf8 && unequal) {
+        parser->set.perl_spelling = spelling;
+        parser->set.perl_flags = filter->flags;
+        parser->set.flags |= parser->options->gnu ? 0 : SET_HOLDS_ILL_FORMED;
+    } else if (alphabet->utf8) {
+        probe_beyond_ascii(parser, probe);
+    }
+    perl_set_destroy(probe);
     return parser_set(parser);
 }
 
@@ -171,17 +159,22 @@ static void apply_flags(struct filter *filter)
         give_up(filter);
 }
 
+/* Whether TOKEN is like `(?i)`, which opens no group. */
+static bool sets_flags(const struct perl_token *token)
+{
+    return token->kind == PERL_FLAGS && token->spelling.data[token->spelling.size - 1] == ')';
+}
+
 /* Leaves the `)` as the next token. */
 static struct piece read_group(struct filter *filter)
 {
     struct parser *parser = filter->parser;
     enum perl_token_kind kind = filter->token.kind;
     uint32_t outer_flags = filter->flags;
-    if (kind == PERL_FLAGS) {
+    if (kind == PERL_FLAGS)
         apply_flags(filter);
-        if (filter->token.spelling.data[filter->token.spelling.size - 1] == ')')
-            return parser_leaf(parser, NODE_SEQUENCE, 0);
-    }
+    if (sets_flags(&filter->token))
+        return parser_leaf(parser, NODE_SEQUENCE, 0);
     parser_nest(parser);
     advance(filter);
     struct piece group = read_choice(filter);
@@ -191,7 +184,7 @@ static struct piece read_group(struct filter *filter)
         return give_up(filter);
     if (kind == PERL_OPEN_ATOMIC)
         parser->parsed->exact = false;
-    return kind == PERL_OPEN_LOOK ? leave_out(parser) : group;
+    return group;
 }
 
 static struct piece read_atom(struct filter *filter)
@@ -209,9 +202,11 @@ static struct piece read_atom(struct filter *filter)
         return make_assertion(filter);
     case PERL_OPEN:
     case PERL_OPEN_ATOMIC:
-    case PERL_OPEN_LOOK:
     case PERL_FLAGS:
         return read_group(filter);
+    case PERL_OPEN_LOOK:
+        read_group(filter);
+        return leave_out(filter->parser);
     default:
         return sees_operator(filter, "{") ? make_symbol(filter) : give_up(filter);
     }
@@ -265,15 +260,51 @@ static struct piece read_piece(struct filter *filter)
     return parser_wrap(parser, NODE_REPEAT, least > 0, REPEAT_UNBOUNDED, atom);
 }
 
+static bool at_branch_end(const struct filter *filter)
+{
+    return filter->token.kind == PERL_END || sees_operator(filter, "|)");
+}
+
+static bool sees_opening(const struct filter *filter, const char *spelling)
+{
+    return filter->token.kind == PERL_OPEN_LOOK &&
+           span_equal(filter->token.spelling, span_of(spelling));
+}
+
+/* What a look-behind asks for before the whole match, or a look-ahead after it, is only more text
+ * that the line must hold. But -w and -x then apply to the wrong ends. */
+static struct piece read_outer_look(struct filter *filter)
+{
+    struct parser *parser = filter->parser;
+    bool ahead = sees_opening(filter, "(?=");
+    struct piece text = read_group(filter);
+    advance(filter);
+    if (sees_operator(filter, "*+?{"))
+        return give_up(filter);
+    if (parser->options->boundary != BOUNDARY_NONE)
+        parser->parsed->exact = false;
+    return ahead && !at_branch_end(filter) ? leave_out(parser) : text;
+}
+
+static struct piece read_branch(struct filter *filter)
+{
+    struct siblings pieces = {0};
+    for (bool leading = true; !at_branch_end(filter);) {
+        bool outer = filter->parser->nesting == 0 &&
+                     (sees_opening(filter, "(?=") || (leading && sees_opening(filter, "(?<=")));
+        leading &= sets_flags(&filter->token);
+        parser_append(filter->parser, &pieces,
+                      outer ? read_outer_look(filter) : read_piece(filter));
+    }
+    return parser_join(filter->parser, NODE_SEQUENCE, pieces);
+}
+
 static struct piece read_choice(struct filter *filter)
 {
     struct parser *parser = filter->parser;
     struct siblings branches = {0};
     for (;; advance(filter)) {
-        struct siblings pieces = {0};
-        while (filter->token.kind != PERL_END && !sees_operator(filter, "|)"))
-            parser_append(parser, &pieces, read_piece(filter));
-        parser_append(parser, &branches, parser_join(parser, NODE_SEQUENCE, pieces));
+        parser_append(parser, &branches, read_branch(filter));
         if (!sees_operator(filter, "|"))
             return parser_join(parser, NODE_CHOICE, branches);
     }

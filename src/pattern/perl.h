@@ -10,6 +10,11 @@
  * holds it. pcre2api allows surrogates in a subject that is not checked. */
 enum { PERL_ILL_FORMED = 0xDC00 };
 
+static inline uint32_t perl_code_point(uint32_t symbol)
+{
+    return symbol > UTF8_LAST ? symbol - SYMBOL_ILL_FORMED + PERL_ILL_FORMED : symbol;
+}
+
 enum perl_token_kind {
     PERL_SYMBOL,
     PERL_SET,         /* one character of several */

@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <wctype.h>
 
+#include "pattern/perl_set.h"
+
 enum { ASCII_COUNT = 0x80 };
 
 struct set {
     uint64_t ascii[2]; /* the answers that are asked for most */
     uint32_t flags, classes;
+    struct perl_set *perl; /* may be NULL */
     size_t range_count, equivalent_count;
     struct symbol_range ranges[]; /* sorted and apart; then the equivalents, one each */
 };
@@ -31,6 +34,8 @@ void set_draft_reset(struct set_draft *draft, uint32_t flags)
     draft->classes = 0;
     draft->ranges.count = 0;
     draft->equivalents.count = 0;
+    draft->perl_spelling = span_of("");
+    draft->perl_flags = 0;
 }
 
 void set_draft_free(struct set_draft *draft)
@@ -104,9 +109,11 @@ void set_draft_finish(struct set_draft *draft, struct buffer *key)
     }
     draft->ranges.count = count;
 
-    uint32_t head[] = {draft->flags, draft->classes, (uint32_t)count};
+    uint32_t head[] = {draft->flags, draft->classes, (uint32_t)count, draft->perl_flags,
+                       (uint32_t)draft->perl_spelling.size};
     key->size = 0;
     buffer_append(key, span_make(head, sizeof head));
+    buffer_append(key, draft->perl_spelling);
     buffer_append(key, span_make(ranges, count * sizeof *ranges));
     buffer_append(key,
                   span_make(draft->equivalents.items, draft->equivalents.count * sizeof(uint32_t)));
@@ -187,7 +194,15 @@ struct set *set_create(const struct set_draft *draft, const struct alphabet *alp
         set->ranges[set->range_count + i].first = draft->equivalents.items[i];
     for (uint32_t symbol = 0; symbol < ASCII_COUNT; symbol++)
         set->ascii[symbol / 64] |= (uint64_t)holds_character(set, alphabet, symbol) << symbol % 64;
+    if (draft->perl_spelling.size)
+        set->perl = perl_set_create(alphabet, draft->perl_spelling, draft->perl_flags);
     return set;
+}
+
+void set_destroy(struct set *set)
+{
+    perl_set_destroy(set->perl);
+    free(set);
 }
 
 bool set_contains(const struct set *set, const struct alphabet *alphabet, uint32_t symbol)
@@ -195,21 +210,22 @@ bool set_contains(const struct set *set, const struct alphabet *alphabet, uint32
     if (symbol < ASCII_COUNT)
         return set->ascii[symbol / 64] >> symbol % 64 & 1;
     if (symbol <= alphabet_last_character(alphabet))
-        return holds_character(set, alphabet, symbol);
+        return set->perl ? perl_set_holds(set->perl, symbol)
+                         : holds_character(set, alphabet, symbol);
     if (symbol == SYMBOL_FINAL_CR)
         return (set->flags & (SET_LISTS_CR | SET_NEGATED)) == SET_LISTS_CR;
     if (!alphabet->utf8 || symbol > SYMBOL_FINAL_CR)
         return false;
     if (in_ranges(set, symbol))
         return !(set->flags & SET_NEGATED);
-    return set->flags & SET_HOLDS_ILL_FORMED;
+    return (set->flags & SET_HOLDS_ILL_FORMED) && (!set->perl || perl_set_holds(set->perl, symbol));
 }
 
 /* Lists the symbols beyond ASCII that the ranges name, whether or not the set is negated. */
 static size_t list_named(const struct set *set, const struct alphabet *alphabet, uint32_t *members,
                          size_t most)
 {
-    if (set->classes || set->equivalent_count)
+    if (set->classes || set->equivalent_count || set->perl)
         return SIZE_MAX;
     size_t count = 0;
     for (size_t i = 0; i < set->range_count; i++) {

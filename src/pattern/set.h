@@ -8,6 +8,8 @@
 
 struct set;
 
+void set_destroy(struct set *set);
+
 /* Answers for any symbol up to SYMBOL_FINAL_CR. In C-like locales the symbols are bytes. */
 bool set_contains(const struct set *set, const struct alphabet *alphabet, uint32_t symbol);
 

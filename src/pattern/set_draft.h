@@ -22,6 +22,10 @@ struct set_draft {
     uint32_t classes;
     LIST_OF(struct symbol_range) ranges;
     LIST_OF(uint32_t) equivalents; /* the characters of `[=a=]` */
+    /* If not empty, a perl_set judges the characters beyond ASCII, and under SET_HOLDS_ILL_FORMED
+     * the ill-formed bytes too. */
+    struct span perl_spelling;
+    uint32_t perl_flags;
 };
 
 /* Empties DRAFT but keeps its memory. */
@@ -40,5 +44,5 @@ void set_draft_add_shorthand(struct set_draft *draft, uint32_t letter);
 /* Puts DRAFT in order and overwrites KEY with bytes that equal descriptions share. */
 void set_draft_finish(struct set_draft *draft, struct buffer *key);
 
-/* Makes a set of a finished draft. Release it with free. */
+/* Makes a set of a finished draft. Release it with set_destroy. */
 struct set *set_create(const struct set_draft *draft, const struct alphabet *alphabet);

@@ -5,7 +5,7 @@
 void tree_free(struct tree *tree)
 {
     for (size_t i = 0; i < tree->sets.count; i++)
-        free(tree->sets.items[i]);
+        set_destroy(tree->sets.items[i]);
     free(tree->sets.items);
     free(tree->nodes.items);
     intern_free(&tree->set_keys);

@@ -154,10 +154,13 @@ START_TEST(a_filter_is_exact_only_when_that_is_certain)
         {"\\d{16}", "exact"},
         {"(?i)error: [^\"]+?\\K$", "exact"},
         {"(?<n>a|é)*", "exact"},
-        {"\\w", ""},
+        {"\\w\\p{Lu}[^\\P{L}é](?i)é", "exact"},
+        {"(?i)(?<=a)b|b(?=a)", "exact"},
+        {"\\ba", ""},
         {"a++a", ""},
         {"(?>a|ab)c", ""},
-        {"a(?=b)", ""},
+        {"a(?=b).", ""},
+        {"a(?<=a)", ""},
         {"(a)\\1", ""},
         {"a(*SKIP)b", ""},
     };
@@ -233,11 +236,11 @@ END_TEST
 
 START_TEST(a_filter_loses_no_match)
 {
-    compare_on_patterns('P',
-                        "a a a a b b k s é . . ( ( ) ) ) ) ) | | * * + + ? ? {2} {1,} { ^ $ \\b "
-                        "\\B \\A \\z \\K \\w \\W \\s \\S \\d \\D \\h \\R \\X \\N \\pL \\r \\x41 "
-                        "\\1 \\Q \\E # [^a] [a-z] []\\d] [^\\D] [[:^alpha:]] [é\\r] (?i) "
-                        "(?-i) (?x) (?s) (?i: (?= (?<! (?> (?#a)");
+    compare_on_patterns(
+        'P', "a a a a b b k s é . . ( ( ) ) ) ) ) | | * * + + ? ? {2} {1,} { ^ $ \\b "
+             "\\B \\A \\z \\K \\w \\W \\s \\S \\d \\D \\h \\R \\X \\N \\pL \\r \\x41 "
+             "\\1 \\Q \\E # [^a] [a-z] []\\d] [^\\D] [[:^alpha:]] [é\\r] (?i) "
+             "(?-i) (?x) (?s) (?i: (?= (?<! (?> (?#a) (?<= (?<=a) (?<=.) (?=a) (?=\\W) \\P{Ll}");
 }
 END_TEST
 
