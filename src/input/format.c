@@ -23,6 +23,12 @@ static bool confirm_skippable_frame(struct span head)
     return (head.data[0] & 0xF0) == 0x50;
 }
 
+/* The format has no signature. Its tools write the same settings, and "size unknown" after them. */
+static bool confirm_lzma(struct span head)
+{
+    return span_starts_with(head, (struct span)BYTES("\x5D\0"));
+}
+
 static const struct format formats[] = {
     {FORMAT_ARCHIVE, "tar", NULL, 257,
      BYTES("ustar\0"
@@ -41,6 +47,11 @@ static const struct format formats[] = {
     {FORMAT_UNSUPPORTED, "rar", NULL, 0, BYTES("Rar!\x1A\x07"), NULL},
     {FORMAT_UNSUPPORTED, "lz4", NULL, 0, BYTES("\x04\x22\x4D\x18"), NULL},
     {FORMAT_UNSUPPORTED, "lz4", NULL, 0, BYTES("\x02\x21\x4C\x18"), NULL},
+    {FORMAT_UNSUPPORTED, "compress", NULL, 0, BYTES("\x1F\x9D\x90"), NULL},
+    {FORMAT_UNSUPPORTED, "lzip", NULL, 0, BYTES("LZIP\1"), NULL},
+    {FORMAT_UNSUPPORTED, "lzma", NULL, 5, BYTES("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"), confirm_lzma},
+    {FORMAT_UNSUPPORTED, "lzop", NULL, 0, BYTES("\x89LZO\0"), NULL},
+    {FORMAT_UNSUPPORTED, "Snappy", NULL, 0, BYTES("\xFF\6\0\0sNaPpY"), NULL},
 };
 
 static bool is_wanted(enum format_kind kind, const struct reader_options *options)

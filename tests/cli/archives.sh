@@ -68,11 +68,14 @@ head -c -4 bundle.tgz >cut.tgz
 expect 2 'ERROR new\n' vkgrep -h new cut.tgz
 said 'cut.tgz: gzip data is cut short'
 
-for format in '7z:7z\xBC\xAF\x27\x1C' 'rar:Rar!\x1A\x07\x01' 'lz4:\x04\x22\x4D\x18'; do
+for format in '7z:7z\xBC\xAF\x27\x1C' 'rar:Rar!\x1A\x07\x01' 'lz4:\x04\x22\x4D\x18' \
+    'compress:\x1F\x9D\x90' 'lzip:LZIP\x01' 'lzop:\x89LZO' 'Snappy:\xFF\x06\0\0sNaPpY'; do
     printf '%b\0ERROR' "${format#*:}" >walked/other
     expect 2 '' vkgrep ERROR walked/other
     said "the ${format%%:*} format is not supported"
 done
+expect 2 '' vkgrep ERROR <(xz --format=lzma <logs/app.log)
+said 'the lzma format is not supported'
 expect 0 'walked/other\n' vkgrep -rl --include=other ERROR walked
 
 cp logs/app.log nest0
