@@ -27,6 +27,8 @@ expect 0 'four\n' vkgrep -wx 'f.*r' a
 expect 0 'three\n' vkgrep -v o a
 expect 0 '-x\n' vkgrep '\-x' <<<-x
 same 'a quoted dash earns no warning' '' "$errors"
+expect 0 'q/\n' vkgrep --gnu '\q\/' <<<q/
+said $'stray \\ before q\nvkgrep: warning: stray \\ before /'
 
 # Counts, names and fields
 expect 0 'a:2\nb:0\n' vkgrep -c two a b
@@ -116,6 +118,7 @@ printf '\xEF\xBB\xBFone\r\n\r\nfour\r\n' >list
 expect 0 'one\nfour\n' vkgrep -f list a
 expect 0 '\nfour\n' vkgrep -x -f list <<<$'\nfour\nfive'
 expect 0 'one\nfour\n' vkgrep -f <(printf 'one\r\nfour' | iconv -t UTF-16) a
+expect 0 'one\nfour\n' vkgrep -f <(printf 'one\r\rfour\r') a
 expect 0 '5\n' vkgrep --gnu -c -f <(printf 'one\n\n') a
 expect 2 '' vkgrep -f missing a
 said 'vkgrep: missing: No such file or directory'
