@@ -16,11 +16,17 @@ struct body {
     bool needs_reset;    /* one of the input's own colours was let through */
 };
 
+/* The size of TEXT without its final CR. */
+static size_t size_before_cr(struct span text)
+{
+    return text.size - (text.size && text.data[text.size - 1] == '\r');
+}
+
 static struct body start_body(struct printer *printer, const struct printed_line *line)
 {
     const struct settings *settings = printer->settings;
     const struct color *colors = settings->colors.of;
-    bool is_long = settings->excerpt_size && line->text.size > settings->excerpt_size;
+    bool is_long = settings->excerpt_size && size_before_cr(line->text) > settings->excerpt_size;
     return (struct body){
         .printer = printer,
         .text = line->text,
@@ -31,17 +37,11 @@ static struct body start_body(struct printer *printer, const struct printed_line
     };
 }
 
-/* The size of the line without its final CR. */
-static size_t size_before_cr(const struct body *body)
-{
-    return body->text.size - (body->text.size && body->text.data[body->text.size - 1] == '\r');
-}
-
 static void print_until(struct body *body, size_t end)
 {
     struct buffer *bytes = body->printer->bytes;
     if (body->printer->settings->escape) {
-        size_t escaped_end = size_max(body->printed, size_min(end, size_before_cr(body)));
+        size_t escaped_end = size_max(body->printed, size_min(end, size_before_cr(body->text)));
         body->needs_reset |= terminal_escape(
             bytes, span_slice(body->text, body->printed, escaped_end), TERMINAL_PASS_COLORS);
         body->printed = escaped_end;
@@ -82,7 +82,7 @@ static size_t between_characters(const struct body *body, size_t at)
 
 static void print_rest_of_window(struct body *body)
 {
-    size_t end = size_min(body->window_end, size_before_cr(body));
+    size_t end = size_min(body->window_end, size_before_cr(body->text));
     if (end > body->printed)
         paint_until(body, body->line_color, end);
 }
@@ -93,7 +93,7 @@ static void move_window(struct body *body, struct match match)
     size_t margin =
         (body->excerpt_size - size_min(body->excerpt_size, match.end - match.start)) / 2;
     size_t start = match.start - size_min(match.start, margin);
-    start = size_min(start, body->text.size - body->excerpt_size);
+    start = size_min(start, size_before_cr(body->text) - body->excerpt_size);
     size_t end = between_characters(body, start + body->excerpt_size);
     start = start ? size_min(between_characters(body, start), match.start) : 0;
     if (start > body->window_end) {
@@ -128,9 +128,9 @@ static void end_line(struct body *body)
 static void finish(struct body *body)
 {
     print_rest_of_window(body);
-    if (body->window_end < size_before_cr(body)) {
+    if (body->window_end < size_before_cr(body->text)) {
         buffer_append(body->printer->bytes, span_of(OMISSION));
-        body->printed = size_before_cr(body);
+        body->printed = size_before_cr(body->text);
     }
     print_until(body, body->text.size);
     end_line(body);

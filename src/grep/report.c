@@ -47,6 +47,10 @@ static void note_digest(struct source_report *source, const struct piece *piece)
     source->binary_offset = digest->binary_match ? piece->chunk.binary_from : OFFSET_NONE;
     source->stats.matched_lines += digest->taken;
     source->stats.matches += digest->matches;
+    /* How far the reading went beyond a stop depends on the size of chunks. */
+    source->stopped = digest->stop != OFFSET_NONE;
+    if (source->stopped)
+        source->stats.bytes_searched = digest->stop;
 }
 
 static void report_problem(struct report *report, const struct chunk *chunk)
@@ -98,7 +102,8 @@ bool report_piece(struct report *report, struct piece *piece)
         write_lines(report, piece);
         note_digest(&report->source, piece);
     }
-    report->source.stats.bytes_searched += chunk->text.size - chunk->terminator_added;
+    if (!report->source.stopped && report->printer.settings->max_count)
+        report->source.stats.bytes_searched += chunk->text.size - chunk->terminator_added;
     if (chunk->problem != CHUNK_SOUND)
         report_problem(report, chunk);
     if (chunk->ends_source) {

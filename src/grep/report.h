@@ -9,6 +9,7 @@ struct source_report {
     bool failed;            /* formatting failed, so its later output would have a hole before it */
     bool begun;             /* for --json, as is the rest */
     uint64_t binary_offset; /* if BINARY_MATCH */
+    bool stopped;           /* no more bytes count as searched */
     struct json_stats stats;
 };
 

@@ -105,6 +105,9 @@ static void place(struct sequence *sequence, struct piece *piece)
                         source->lines - source->last_selected < settings->after;
     source->finished =
         (used_up && !owes_context) || digest->binary_match || (digest->has_binary && skips);
+    digest->stop = used_up            ? source->taken_end
+                   : source->finished ? piece->chunk.binary_from
+                                      : OFFSET_NONE;
 }
 
 static void note_input(struct sequence *sequence, const struct chunk *chunk)

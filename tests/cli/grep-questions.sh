@@ -74,6 +74,8 @@ expect 0 '01234[...]\n' vkgrep -M5 -v Q <<<$long
 expect 0 '[...]vwxyz\n' vkgrep -M5 '$' <<<$long
 expect 0 '[...]éxéé[...]\n' vkgrep -M7 x <<<ééééxéééé
 expect 0 "$long\n" vkgrep -M36 f <<<$long
+expect 0 "$long\r\n" vkgrep -M36 z <<<$long$'\r'
+expect 0 '[...]vwxyz\r\n' vkgrep -M5 z <<<$long$'\r'
 
 mkdir -p tree/sub
 echo x | tee tree/a.c tree/sub/b.py >/dev/null
@@ -105,6 +107,16 @@ same 'JSON' "$(
 {"type":"summary","data":{$stats}}
 END
 )" "$(without_times -A1 b odd)"
+searched() {
+    vkgrep --json "$@" 2>/dev/null | jq 'select(.type == "summary").data.stats.bytes_searched'
+}
+printf 'a\nb\0\nc\nd\n' >binary
+for size in 1 100; do
+    VKGREP_CHUNK_SIZE=$size expect 0 '9\n' searched -m1 -A1 ann log
+    VKGREP_CHUNK_SIZE=$size expect 0 '3\n' searched c binary
+    VKGREP_CHUNK_SIZE=$size expect 1 '3\n' searched -I c binary
+    VKGREP_CHUNK_SIZE=$size expect 1 '0\n' searched -m0 ann log
+done
 if command -v rg >/dev/null; then
     for options in '-C1 b' '-v -A1 in' '-i ann' '^' 'Q'; do
         read -ra words <<<"$options"
