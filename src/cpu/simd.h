@@ -40,6 +40,9 @@ struct simd_routines {
      * indexes and returns the count of all lines. */
     size_t (*list_lines)(struct span text, uint8_t terminator, const uint64_t *marks, bool numbered,
                          struct line *lines);
+
+    /* Copies TEXT past the caches, which spares reading the old bytes at TO. */
+    void (*send)(uint8_t *to, struct span text);
 };
 
 enum simd_level { SIMD_BASELINE, SIMD_SSSE3, SIMD_AVX2, SIMD_AVX512 };

@@ -199,5 +199,15 @@ static size_t list_lines(struct span text, uint8_t terminator, const uint64_t *m
     return line_count;
 }
 
+static void send(uint8_t *to, struct span text)
+{
+    size_t at = size_min(-(uintptr_t)to % VECTOR_SIZE, text.size);
+    memcpy(to, text.data, at);
+    for (; text.size - at >= VECTOR_SIZE; at += VECTOR_SIZE)
+        vector_stream(to + at, vector_load(text.data + at));
+    memcpy(to + at, text.data + at, text.size - at);
+    vector_finish_streams();
+}
+
 extern const struct simd_routines SIMD_ROUTINES;
-const struct simd_routines SIMD_ROUTINES = {probe, find_runs, count, list_lines};
+const struct simd_routines SIMD_ROUTINES = {probe, find_runs, count, list_lines, send};

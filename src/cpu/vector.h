@@ -30,6 +30,27 @@ static inline vector vector_load(const uint8_t *bytes)
     return loaded;
 }
 
+/* Stores to an aligned place that this core will not read soon. End with vector_finish_streams. */
+static inline void vector_stream(uint8_t *to, vector bytes)
+{
+#if defined(__AVX512BW__)
+    _mm512_stream_si512((void *)to, (__m512i)bytes);
+#elif defined(__AVX2__)
+    _mm256_stream_si256((void *)to, (__m256i)bytes);
+#elif defined(__SSE2__)
+    _mm_stream_si128((void *)to, (__m128i)bytes);
+#else
+    memcpy(to, &bytes, sizeof bytes);
+#endif
+}
+
+static inline void vector_finish_streams(void)
+{
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
+
 /* A table for vector_look_up. */
 static inline vector vector_table(const uint8_t entries[static 16])
 {

@@ -118,6 +118,12 @@ static void prepare_regular(struct file *file, off_t size)
     file->stream.kind = &regular_kind;
     file->stream.size = (uint64_t)(size - file->base);
     leave_at(file, file->stream.size);
+#ifdef POSIX_FADV_SEQUENTIAL
+    /* Threads read their ranges slightly out of order, which would halve the kernel's read-ahead.
+     */
+    if (file->stream.size > (uint64_t)4 * READER_CHUNK_SIZE)
+        posix_fadvise(file->stream.descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
+#endif
 }
 
 static void enlarge_pipe(int descriptor)

@@ -104,34 +104,17 @@ static uint64_t edge(const struct ranges *ranges, size_t index)
 /* The part of the file that one chunk has read. */
 struct view {
     const struct stream *file;
-    struct chunk_space space;
+    struct buffer *bytes;
     struct chunk *chunk;
     struct text text;
-    uint8_t *bytes;
     uint64_t from, to;
 };
 
 static struct span view_slice(const struct view *view, uint64_t from, uint64_t to)
 {
     to = earlier(to, view->to);
-    return span_slice(span_make(view->bytes, 0), (size_t)(earlier(from, to) - view->from),
+    return span_slice(buffer_span(view->bytes), (size_t)(earlier(from, to) - view->from),
                       (size_t)(to - view->from));
-}
-
-static void view_make_room(struct view *view, size_t size)
-{
-    struct chunk_space space = view->space;
-    if (space.fixed && size + CHUNK_PADDING <= space.fixed_size) {
-        view->bytes = space.fixed;
-        return;
-    }
-    size_t held = (size_t)(view->to - view->from);
-    space.spill->size = 0;
-    buffer_reserve(space.spill, size + CHUNK_PADDING);
-    if (held && view->bytes == space.fixed)
-        memcpy(space.spill->data, space.fixed, held);
-    space.spill->size = size;
-    view->bytes = space.spill->data;
 }
 
 /* Reads on to TO, or to the end of the file. Returns false if that brought nothing. */
@@ -140,11 +123,11 @@ static bool view_extend(struct view *view, uint64_t to)
     to = earlier(to, view->file->size);
     if (to <= view->to || view->chunk->problem != CHUNK_SOUND)
         return false;
-    view_make_room(view, (size_t)(to - view->from));
-    uint8_t *fresh = view->bytes + (view->to - view->from);
+    uint8_t *fresh = buffer_reserve(view->bytes, (size_t)(to - view->to) + CHUNK_PADDING);
     size_t got = file_read_at(view->file, fresh, (size_t)(to - view->to), view->to, view->chunk);
     text_take(&view->text, fresh, got, view->to);
     view->to += got;
+    view->bytes->size += got;
     return got > 0;
 }
 
@@ -168,7 +151,7 @@ static uint64_t read_lines(struct view *view, uint64_t start, uint64_t limit)
     return start + text_whole_lines(&view->text, view_slice(view, start, limit));
 }
 
-/* What lies past the view is only looked at, so that the chunk stays in its fixed space. */
+/* What lies past the view is only looked at, so that the chunk stays small. */
 static void look_ahead(struct view *view, uint64_t end)
 {
     uint8_t bytes[PROBE_SIZE];
@@ -178,7 +161,7 @@ static void look_ahead(struct view *view, uint64_t end)
         size = probe(view->file, &view->text, bytes, sizeof bytes, offset, view->chunk);
 }
 
-void ranges_read(const struct ranges *ranges, size_t index, struct chunk_space space,
+void ranges_read(const struct ranges *ranges, size_t index, struct buffer *spill,
                  struct chunk *chunk)
 {
     uint64_t from = edge(ranges, index);
@@ -187,7 +170,8 @@ void ranges_read(const struct ranges *ranges, size_t index, struct chunk_space s
     chunk->stored_size = (size_t)(to - (index ? from : 0));
 
     size_t window = ranges->options->window;
-    struct view view = {.file = ranges->file, .space = space, .chunk = chunk, .text = ranges->text};
+    spill->size = 0;
+    struct view view = {.file = ranges->file, .bytes = spill, .chunk = chunk, .text = ranges->text};
     view.from = view.to = from - earlier(size_max(window, 1), from - ranges->text.start);
     view_extend(&view, to + overrun(ranges) + window);
 

@@ -21,5 +21,5 @@ struct ranges {
 struct ranges ranges_plan(const struct stream *file, const struct reader_options *options);
 
 /* Thread-safe. Leaves the chunk's source unset. */
-void ranges_read(const struct ranges *ranges, size_t index, struct chunk_space space,
+void ranges_read(const struct ranges *ranges, size_t index, struct buffer *spill,
                  struct chunk *chunk);

@@ -99,13 +99,13 @@ int reader_descriptor(const struct reader *reader)
     return reader->stored->descriptor;
 }
 
-void reader_read_range(struct reader *reader, size_t index, struct chunk_space space,
+void reader_read_range(struct reader *reader, size_t index, struct buffer *spill,
                        struct chunk *chunk)
 {
     if (atomic_load(&reader->range_source->abandoned))
         *chunk = chunk_empty(reader->ranges.end);
     else
-        ranges_read(&reader->ranges, index, space, chunk);
+        ranges_read(&reader->ranges, index, spill, chunk);
     chunk->source = reader->range_source;
 }
 
@@ -153,7 +153,7 @@ bool reader_read_all(struct entry *entry, const struct reader_options *options, 
     for (size_t index = 0; sound && !ended; index++) {
         struct chunk chunk;
         if (index < reader_range_count(reader))
-            reader_read_range(reader, index, (struct chunk_space){.spill = &spill}, &chunk);
+            reader_read_range(reader, index, &spill, &chunk);
         else
             while (!reader_read_next(reader, &spill, &chunk))
                 stream_wait(reader->stored, -1);

@@ -37,14 +37,6 @@ struct reader_options {
 
 enum { READER_CHUNK_SIZE = 288 << 10 };
 
-/* Where a chunk's bytes go: to FIXED if they fit there with their padding, otherwise to SPILL,
- * which the reader may overwrite, grow, or swap for a buffer of its own. FIXED may be NULL. */
-struct chunk_space {
-    uint8_t *fixed;
-    size_t fixed_size;
-    struct buffer *spill;
-};
-
 struct reader;
 
 /* Never fails and never waits for a writer. Offsets count from a
@@ -64,10 +56,12 @@ struct source *reader_range_source(const struct reader *reader);
 /* The stored bytes that the reader expects to read, or OFFSET_NONE for a pipe. */
 uint64_t reader_stored_size(const struct reader *reader);
 
-void reader_read_range(struct reader *reader, size_t index, struct chunk_space space,
+/* The chunk's bytes go to SPILL, which the reader may overwrite, grow, or swap for a buffer of its
+ * own. */
+void reader_read_range(struct reader *reader, size_t index, struct buffer *spill,
                        struct chunk *chunk);
 
-/* Reads the next chunk after the ranges into SPILL, as chunk_space describes it. A live stream
+/* Reads the next chunk after the ranges into SPILL, likewise. A live stream
  * gives the whole lines that have arrived. If there is none, this returns false at once: poll
  * reader_descriptor and call again. It does wait for the lines' window, and inside an archive it
  * blocks. Do not call it after the chunk that ends the input. */

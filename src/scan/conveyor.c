@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "cpu/simd.h"
 #include "scan/digest.h"
 #include "scan/harvest.h"
 #include "scan/offload.h"
@@ -10,7 +11,7 @@
 enum {
     LOAD_COUNT = 2,
     CHUNKS_A_BATCH = 16,
-    READ_AHEAD = 8 << 10, /* what a reader may need beyond a chunk and its windows */
+    SLACK = 8 << 10, /* for the padding, and for chunks that run over to end a line */
     /* A device that costs a worker more than scanning would is tried again after this much. */
     REST_SIZE = 256 << 20,
     BATCHES_TO_JUDGE = 6,
@@ -32,7 +33,7 @@ struct load {
 struct conveyor {
     struct load loads[LOAD_COUNT];
     size_t oldest, running_count;
-    size_t room_wanted, capacity;
+    size_t capacity;
     struct path_cost cost;
     size_t harvest_count;
     uint64_t rest_until; /* in the worker's CPU bytes */
@@ -60,8 +61,7 @@ static void rescan(struct worker *worker, struct load *load)
             chunk->text.data = load->copies.data + load->cargo.items[i].copy_offset + chunk->before;
         } else {
             chunk_release(chunk);
-            reader_read_range(slot->job->reader, slot->range,
-                              (struct chunk_space){.spill = &worker->conveyor->reread}, chunk);
+            reader_read_range(slot->job->reader, slot->range, &worker->conveyor->reread, chunk);
         }
         digest_on_cpu(worker, slot);
     }
@@ -144,9 +144,7 @@ static void open_conveyor(struct worker *worker)
 {
     const struct reader_options *input = &worker->engine->options.input;
     struct conveyor *conveyor = worker->conveyor = memory_zeroed(1, sizeof *conveyor);
-    conveyor->room_wanted = input->chunk_size + 2 * input->window + READ_AHEAD;
-    conveyor->capacity =
-        conveyor->room_wanted + (CHUNKS_A_BATCH - 1) * (input->chunk_size + 2 * input->window);
+    conveyor->capacity = CHUNKS_A_BATCH * (input->chunk_size + 2 * input->window) + SLACK;
     schedule_allow(&worker->engine->schedule, LOAD_COUNT * conveyor->capacity);
 }
 
@@ -154,16 +152,19 @@ static bool create_batch(struct worker *worker, struct gpu *gpu, struct load *lo
 {
     struct conveyor *conveyor = worker->conveyor;
     struct error error;
-    if (!conveyor->lacks_memory)
-        load->batch = gpu_batch_create(gpu, conveyor->capacity, &error);
-    if (!load->batch && !conveyor->lacks_memory && must_use_device(worker))
+    /* Drivers allocate for one thread at a time, and the others have better things to do. */
+    if (!must_use_device(worker) && atomic_exchange(&worker->engine->creating_batch, true))
+        return false;
+    load->batch = gpu_batch_create(gpu, conveyor->capacity, &error);
+    worker->engine->creating_batch = false;
+    if (!load->batch && must_use_device(worker))
         give_up(worker, &error);
-    conveyor->lacks_memory |= !load->batch;
+    conveyor->lacks_memory = !load->batch;
     return load->batch != NULL;
 }
 
 /* Returns room for SIZE bytes in the batch that is filling, or NULL if the CPU should work. */
-static uint8_t *find_room(struct worker *worker, size_t size, size_t *room_size)
+static uint8_t *find_room(struct worker *worker, size_t size)
 {
     struct gpu *gpu = offload_device(worker->engine);
     if (gpu && !worker->conveyor)
@@ -180,8 +181,9 @@ static uint8_t *find_room(struct worker *worker, size_t size, size_t *room_size)
         if (resting || !offload_device(worker->engine) || conveyor->running_count == LOAD_COUNT ||
             (!load->batch && !create_batch(worker, gpu, load)))
             return NULL;
-        uint8_t *room = gpu_batch_room(load->batch, room_size);
-        if (*room_size >= size_max(size, 1))
+        size_t room_size = 0;
+        uint8_t *room = gpu_batch_room(load->batch, &room_size);
+        if (room_size >= size)
             return room;
         if (load->cargo.count == 0)
             return NULL;
@@ -190,39 +192,24 @@ static uint8_t *find_room(struct worker *worker, size_t size, size_t *room_size)
     return NULL;
 }
 
-struct chunk_space conveyor_space(struct worker *worker)
-{
-    struct chunk_space space = {.spill = &worker->spill};
-    if (worker->conveyor || offload_device(worker->engine)) {
-        if (!worker->conveyor)
-            open_conveyor(worker);
-        space.fixed = find_room(worker, worker->conveyor->room_wanted, &space.fixed_size);
-        space.fixed_size = space.fixed ? space.fixed_size : 0;
-    }
-    return space;
-}
-
 static bool suits_device(struct worker *worker, const struct chunk *chunk)
 {
     return chunk->text.size > 0 && !chunk->cut &&
            (offload_task(worker->engine) < GPU_MATCHES || chunk->binary_from == OFFSET_NONE);
 }
 
-static bool is_spilled(const struct worker *worker, const struct chunk *chunk)
-{
-    return (uintptr_t)chunk->text.data - (uintptr_t)worker->spill.data < worker->spill.capacity;
-}
-
-/* Copies a chunk from the worker's spill into a batch, with its windows and padding. */
+/* Copies a chunk into a batch, with its windows and padding. Reading straight into the batch would
+ * be slower, since the kernel's copy first fetches each line of memory that it overwrites. */
 static bool move_to_batch(struct worker *worker, struct chunk *chunk, struct cargo *cargo)
 {
     struct span whole = span_make(chunk->text.data - chunk->before,
                                   chunk->before + chunk->text.size + chunk->after);
-    size_t room_size = 0;
-    uint8_t *room = find_room(worker, whole.size + CHUNK_PADDING, &room_size);
+    uint8_t *room = find_room(worker, whole.size + CHUNK_PADDING);
     if (!room)
         return false;
-    memcpy(room, whole.data, whole.size);
+    double started = clock_seconds();
+    simd_at(simd_best_level())->send(room, whole);
+    path_cost_add(&worker->conveyor->cost, clock_seconds() - started, 0);
     chunk->text.data = room + chunk->before;
     if (cargo->slot->range == NOT_A_RANGE) {
         struct buffer *copies = &filling_load(worker->conveyor)->copies;
@@ -237,19 +224,15 @@ bool conveyor_take(struct worker *worker, struct slot *slot, double started)
 {
     struct chunk *chunk = &slot->piece.chunk;
     struct cargo cargo = {slot, 0};
-    if ((!worker->conveyor && !offload_device(worker->engine)) || !suits_device(worker, chunk))
+    struct span text = chunk->text;
+    double read_seconds = clock_seconds() - started;
+    if ((!worker->conveyor && !offload_device(worker->engine)) || !suits_device(worker, chunk) ||
+        !move_to_batch(worker, chunk, &cargo))
         return false;
-    if (is_spilled(worker, chunk)) {
-        /* A range in the spill is still in this core's cache: it found no batch when it was read.
-         */
-        if ((slot->range != NOT_A_RANGE && !must_use_device(worker)) ||
-            !move_to_batch(worker, chunk, &cargo))
-            return false;
-    }
     struct conveyor *conveyor = worker->conveyor;
-    path_cost_add(&conveyor->cost, clock_seconds() - started, chunk->text.size);
-    if (offload_wants_warm_up(worker->engine, chunk->text.size))
-        searcher_warm(worker->visible.searcher, chunk->text);
+    path_cost_add(&conveyor->cost, read_seconds, text.size);
+    if (offload_wants_warm_up(worker->engine, text.size))
+        searcher_warm(worker->visible.searcher, text);
     struct load *load = filling_load(conveyor);
     gpu_batch_add(load->batch, chunk->text, chunk->after);
     LIST_PUSH(load->cargo, cargo);

@@ -6,10 +6,6 @@
 
 #include "scan/engine.h"
 
-/* Where to read a range: straight into a batch if one is free, otherwise into the worker's spill.
- */
-struct chunk_space conveyor_space(struct worker *worker);
-
 /* Puts SLOT's chunk, whose reading began at STARTED, into a batch, to be digested by a later call.
  * Returns false if the CPU should scan it. */
 bool conveyor_take(struct worker *worker, struct slot *slot, double started);

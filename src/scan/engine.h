@@ -11,6 +11,7 @@ struct engine {
     struct offload *offload; /* NULL under BACKEND_CPU */
     struct scan_progress *progress;
     atomic_bool has_stream; /* some input's size is unknown */
+    atomic_bool creating_batch;
 
     const struct source *skipped; /* belongs to the sequence stage */
 

@@ -45,11 +45,16 @@ static void release(struct offload *offload)
     free(offload);
 }
 
+bool offload_could_count(const struct engine *engine)
+{
+    return engine->offload && engine->options.tally != TALLY_NONE &&
+           query_plan(engine->query)->exact && query_span_table(engine->query);
+}
+
 static enum gpu_task choose_task(struct engine *engine)
 {
     const struct scan_options *options = &engine->options;
-    if (options->tally != TALLY_NONE && query_plan(engine->query)->exact &&
-        query_span_table(engine->query))
+    if (offload_could_count(engine))
         return options->tally == TALLY_SPANS ? GPU_TALLY : GPU_MATCHES;
     return options->detail <= DETAIL_COUNT ? GPU_COUNT : GPU_MARK;
 }

@@ -18,6 +18,9 @@ void offload_observe(struct engine *engine, double seconds);
 /* The device, or NULL if it is not ready or has failed. */
 struct gpu *offload_device(struct engine *engine);
 
+/* Whether a device would do the tally that the CPU does in the format stage. */
+bool offload_could_count(const struct engine *engine);
+
 enum gpu_task offload_task(const struct engine *engine);
 
 /* Whether the CPU should read the next SIZE bytes first, to build the rows that they need. */

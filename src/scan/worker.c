@@ -54,9 +54,8 @@ static void scan_chunk(struct worker *worker, struct slot *slot, double started)
 
 static void read_range(struct worker *worker, struct slot *slot)
 {
-    struct chunk_space space = conveyor_space(worker);
     double started = clock_seconds();
-    reader_read_range(slot->job->reader, slot->range, space, &slot->piece.chunk);
+    reader_read_range(slot->job->reader, slot->range, &worker->spill, &slot->piece.chunk);
     scan_chunk(worker, slot, started);
 }
 
@@ -203,10 +202,16 @@ static void format_slots(struct worker *worker, const struct task *task)
 {
     const struct scan_consumer *consumer = worker->engine->consumer;
     struct slot *slot = task->slots;
+    double started = clock_seconds();
     /* The last slot's link is the schedule's to change. */
     for (size_t i = 0; i < task->count && consumer->format; i++) {
         slot = i ? slot->next : slot;
         consumer->format(consumer->context, &worker->visible, &slot->piece);
+    }
+    if (offload_could_count(worker->engine)) {
+        double seconds = clock_seconds() - started;
+        worker->unreported.scan_seconds += seconds;
+        path_cost_add(&worker->cpu_cost, seconds, 0);
     }
 }
 

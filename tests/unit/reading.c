@@ -119,8 +119,7 @@ static void add_chunk(struct reading *reading, struct seen_chunk seen, bool *ope
 }
 
 /* In random order, into fixed space of random sizes. */
-static struct seen_chunk *read_ranges(struct reader *reader, const struct reader_options *options,
-                                      struct buffer *spill, uint64_t *seed)
+static struct seen_chunk *read_ranges(struct reader *reader, struct buffer *spill, uint64_t *seed)
 {
     size_t count = reader_range_count(reader);
     struct seen_chunk *seen = memory_zeroed(count, sizeof *seen);
@@ -131,13 +130,10 @@ static struct seen_chunk *read_ranges(struct reader *reader, const struct reader
         order[other] = i;
     }
     for (size_t i = 0; i < count; i++) {
-        size_t size = random_below(seed, (uint32_t)options->chunk_size * 3 + 2 * CHUNK_PADDING);
-        struct chunk_space space = {size % 4 ? malloc(size) : NULL, size, spill};
         struct chunk chunk;
-        reader_read_range(reader, order[i], space, &chunk);
+        reader_read_range(reader, order[i], spill, &chunk);
         REQUIRE(chunk.source == reader_range_source(reader) && !chunk.ends_source);
         seen[order[i]] = copy_chunk(&chunk);
-        free(space.fixed);
     }
     free(order);
     return seen;
@@ -168,7 +164,7 @@ static struct reading read_fed(struct reader *reader, const struct reader_option
     struct reading reading = {.range_count = reader_range_count(reader)};
     struct buffer spill = {0};
     bool open = false;
-    struct seen_chunk *ranges = read_ranges(reader, options, &spill, seed);
+    struct seen_chunk *ranges = read_ranges(reader, &spill, seed);
     for (size_t i = 0; i < reading.range_count; i++)
         add_chunk(&reading, ranges[i], &open, options);
     free(ranges);

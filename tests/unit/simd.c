@@ -127,6 +127,20 @@ START_TEST(a_count_does_not_wrap_in_its_lanes)
 }
 END_TEST
 
+START_TEST(text_is_sent_to_any_alignment)
+{
+    for (uint64_t number = 0, seed = 4; number < CASES; number++) {
+        struct span text = draw_text(&seed);
+        size_t offset = random_below(&seed, WORD_BITS);
+        uint8_t *copy = memory_zeroed(offset + text.size, 1);
+        simd_at(_i)->send(copy + offset, text);
+        ck_assert(memcmp(copy + offset, text.data, text.size) == 0);
+        free(copy);
+        free((void *)text.data);
+    }
+}
+END_TEST
+
 START_TEST(ill_formed_utf8_is_found)
 {
     for (uint64_t number = 0, seed = 3; number < 10 * (uint64_t)CASES; number++) {
@@ -154,6 +168,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, probes_and_runs, 0, level_count);
     tcase_add_loop_test(tests, lines_are_counted_and_listed, 0, level_count);
     tcase_add_loop_test(tests, a_count_does_not_wrap_in_its_lanes, 0, level_count);
+    tcase_add_loop_test(tests, text_is_sent_to_any_alignment, 0, level_count);
     tcase_add_loop_test(tests, ill_formed_utf8_is_found, 0, level_count);
     suite_add_tcase(suite, tests);
     return suite;
