@@ -41,14 +41,16 @@ check_PROGRAMS += tests/unit/decimal tests/unit/ranking
 tests_unit_decimal_SOURCES = tests/unit/decimal.c src/grep/decimal.c
 tests_unit_ranking_SOURCES = tests/unit/ranking.c src/grep/ranking.c
 GREP_TESTS = \
+	tests/cli/grep-limits.sh \
 	tests/cli/grep-manual.sh \
 	tests/cli/grep-options.sh \
+	tests/cli/grep-peers.sh \
 	tests/cli/grep-questions.sh \
 	tests/cli/grep-random.sh \
 	tests/cli/grep-terminal.sh
 TESTS += tests/unit/decimal tests/unit/ranking $(GREP_TESTS)
 THREADED_TESTS += tests/unit/ranking tests/cli/grep-questions.sh tests/cli/grep-random.sh
-EXTRA_DIST += $(GREP_TESTS) tests/cli/manual.sh docs/logs.md
+EXTRA_DIST += $(GREP_TESTS) tests/cli/manual.sh docs/logs.md docs/migrating.md
 
 libengine_a_SOURCES += \
 	src/grep/indicators.c src/grep/indicators.h \

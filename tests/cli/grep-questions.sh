@@ -117,16 +117,6 @@ for size in 1 100; do
     VKGREP_CHUNK_SIZE=$size expect 1 '3\n' searched -I c binary
     VKGREP_CHUNK_SIZE=$size expect 1 '0\n' searched -m0 ann log
 done
-if command -v rg >/dev/null; then
-    for options in '-C1 b' '-v -A1 in' '-i ann' '^' 'Q'; do
-        read -ra words <<<"$options"
-        same "rg --json $options" \
-            "$(rg --no-config -j1 --json "${words[@]}" odd log mixed |
-                jq -cS 'del(.. | .elapsed?, .elapsed_total?)')" \
-            "$(vkgrep --json "${words[@]}" odd log mixed |
-                jq -cS 'del(.. | .elapsed?, .elapsed_total?)')"
-    done
-fi
 
 # More output from one line than is ever held in memory
 head -c 700000 /dev/zero | tr '\0' x >wide

@@ -23,9 +23,12 @@ expect 0 '\e[31m\e[01;31m\e[K3\e[m\e[K\e[m\n' on_terminal 'vkgrep 3 coloured'
 
 export NO_COLOR=1
 printf 'x\e]0;title\a\r\t\xC2\x9B\x9B\x7F\xC3\xA9\r\n' >controls
-expect 0 'x\\x1b]0;title\\x07\\x0d\t\\xc2\\x9b\\x9b\\x7fé\r\n' on_terminal 'vkgrep x controls'
-expect 0 '1\tx\\x1b\n' on_terminal 'vkgrep --tally x. controls'
-expect 0 'x\\x1b\n' on_terminal 'vkgrep -o x. controls'
+for backend in $(backends); do
+    search="VKGREP_CHUNK_SIZE=3 vkgrep --backend=$backend"
+    expect 0 'x\\x1b]0;title\\x07\\x0d\t\\xc2\\x9b\\x9b\\x7fé\r\n' on_terminal "$search x controls"
+    expect 0 '1\tx\\x1b\n' on_terminal "$search --tally x. controls"
+    expect 0 'x\\x1b\n' on_terminal "$search -o x. controls"
+done
 expect 0 '' cmp controls <(on_terminal 'vkgrep x controls | cat')
 expect 0 '' cmp <(head -c 9 controls) <(on_terminal 'vkgrep --gnu -a x controls' | head -c 9)
 printf 'x\x7F\xC2\x9B\xC3\xA9' >unicode

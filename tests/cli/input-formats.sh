@@ -1,5 +1,5 @@
 #!/bin/bash
-# CRLF, marks, NULs and compression give the same results on each back end and at any chunk size.
+# The defaults that differ from grep's give the same results on each back end and at any chunk size.
 # shellcheck source=lib.sh
 . "$VKGREP_SOURCE/tests/cli/lib.sh"
 
@@ -15,6 +15,10 @@ printf 'one\ntwo\0\nthree\n' >early-nul
 { printf 'one\n%08188d' 0 && printf '\0\ntwo\n'; } >late-nul
 { head -c 20000 /dev/zero && printf 'one\ntwo\n'; } >rotated
 printf 'BZh91AY is text\n' >like-bzip2
+printf '\xEF\xBB\xBFone\r\n\r\nend\r\n' >list
+tail -c +4 list | iconv -f UTF-8 -t UTF-16 >list.utf16
+gzip <list >list.gzip
+printf '1\td\ndtD\na_2 \n' >escapes
 
 compressors=(gzip zstd xz bzip2)
 for tool in "${compressors[@]}"; do
@@ -77,6 +81,16 @@ check_compression() {
     expect 1 '' vkgrep -U three whole.bzip2
 }
 
+check_patterns() {
+    for list in list list.utf16 list.gzip; do
+        expect 0 'one\r\nend\n' vkgrep -f $list crlf
+    done
+    expect 0 'one\r\n\r\nend\n' vkgrep -x -f list crlf
+    expect 0 '1\td\n' vkgrep '\d\t\D' escapes
+    expect 0 '1\t\na_2 \n' vkgrep -oE '(?:[\d]|a[\w]+)[\s\t]' escapes
+    expect 0 'dtD\n' vkgrep --gnu '\d\t\D' escapes
+}
+
 for backend in $(backends); do
     sizes=(1 7 300000)
     [[ $backend == gpu ]] && sizes=(7)
@@ -86,6 +100,7 @@ for backend in $(backends); do
         check_marks
         check_nuls
         check_compression
+        check_patterns
     done
 done
 

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Past a limit the refusal names it, within a cap on memory. Numbers go on past 32 bits.
+# shellcheck source=lib.sh
+. "$VKGREP_SOURCE/tests/cli/lib.sh"
+export VKGREP_BACKEND=cpu
+
+# A sanitizer owns the address space.
+cap=$((256 << 10))
+[[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]] && cap=$(ulimit -v)
+
+capped() (
+    ulimit -v "$cap" && exec vkgrep "$@"
+)
+
+refuses() {
+    expect 2 '' capped "${@:2}" <<<a
+    said "$1"
+}
+
+# repeated COUNT TEXT
+repeated() {
+    yes "$2" | head -n "$1" | tr -d '\n'
+}
+
+refuses 'expand past 2000000 states' -E '((a{999}){999}){999}'
+refuses 'too large' -P '((a{999}){999}){999}'
+refuses 'together they pass 100000000 states' -E -f <(yes '(a{999}){999}' | head -n 1000)
+refuses 'limit of 32767' -E 'a{32768}'
+refuses 'limit of 400 levels' -E -f <(repeated 100000 '(')
+refuses 'limit of 400 levels' -G -f <(repeated 100000 '\(')
+refuses 'too deeply nested' -P -f <(repeated 100000 '(')
+for syntax in -G -E -W; do refuses 'unmatched [' $syntax -f <(repeated 100000 '['); done
+mapfile -t conditions < <(yes -- --and=a | head -n 63)
+refuses 'more than 62 --and patterns' a "${conditions[@]}"
+
+expect 0 'a\n' capped a "${conditions[@]:1}" <<<a
+expect 0 'a\n' capped -E "$(repeated 400 '(')a$(repeated 400 ')')" <<<a
+expect 1 '' capped -E '(a{999}){999}' <<<a
+
+head -c 43000000 /dev/zero | tr '\0' '\n' | zstd -q >part
+{ for _ in {1..100}; do cat part; done && echo ' x' | zstd -q; } >lines
+expect 0 '4300000001:4300000001:x\n' capped -nob x lines
