@@ -38,8 +38,15 @@ struct library {
 #undef DECLARE
 };
 
-/* A zip file with no comment ends with a record that counts its entries, in 16 bits. */
-enum { ZIP_END_SIZE = 22, ZIP_END_COUNT_OFFSET = 10, ZIP_COUNT_UNKNOWN = 0xFFFF };
+/* A zip file ends with a record and a comment. The record counts the entries, and the comment's
+ * bytes, in 16 bits each. */
+enum {
+    ZIP_END_SIZE = 22,
+    ZIP_END_COUNT_OFFSET = 10,
+    ZIP_END_COMMENT_OFFSET = 20,
+    ZIP_COUNT_UNKNOWN = 0xFFFF,
+    ZIP_TAIL_MOST = ZIP_END_SIZE + 0xFFFF,
+};
 
 struct bundle {
     struct library library;
@@ -51,7 +58,8 @@ struct bundle {
     enum chunk_problem problem;
     struct error error;
     size_t entry_count;
-    uint8_t tail[ZIP_END_SIZE]; /* the last bytes read */
+    bool may_be_zip;
+    struct buffer tail; /* if so, the last bytes read */
 };
 
 /* The library is never unloaded: the next archive would only load it again. */
@@ -65,6 +73,22 @@ static bool load_library(struct library *library, struct error *error)
     return loaded || error_set(error, "reading an archive needs libarchive: %s", dlerror());
 }
 
+static struct span last_bytes(struct span bytes)
+{
+    return span_slice(bytes, bytes.size - size_min(bytes.size, ZIP_TAIL_MOST), bytes.size);
+}
+
+static void extend_tail(struct buffer *tail, struct span block)
+{
+    if (block.size >= ZIP_TAIL_MOST) {
+        tail->size = 0;
+    } else if (tail->size / 2 > ZIP_TAIL_MOST) {
+        memcpy(tail->data, last_bytes(buffer_span(tail)).data, ZIP_TAIL_MOST);
+        tail->size = ZIP_TAIL_MOST;
+    }
+    buffer_append(tail, last_bytes(block));
+}
+
 /* Consumes and returns the next bytes, waiting for them. They are empty at the end. */
 static struct span next_block(struct bundle *bundle)
 {
@@ -73,9 +97,8 @@ static struct span next_block(struct bundle *bundle)
         stream_wait(stream, -1);
     struct span block = stream_held(stream);
     stream_consume(stream, block.size);
-    size_t fresh = size_min(block.size, ZIP_END_SIZE);
-    memmove(bundle->tail, bundle->tail + fresh, ZIP_END_SIZE - fresh);
-    memcpy(bundle->tail + ZIP_END_SIZE - fresh, block.data + block.size - fresh, fresh);
+    if (bundle->may_be_zip)
+        extend_tail(&bundle->tail, block);
     return block;
 }
 
@@ -121,6 +144,7 @@ struct bundle *bundle_open(struct stream *stream)
     struct bundle *bundle = memory_zeroed(1, sizeof *bundle);
     const struct library *library = &bundle->library;
     bundle->stream = stream;
+    bundle->may_be_zip = span_starts_with(stream_held(stream), span_of("PK"));
     if (!load_library(&bundle->library, &bundle->error)) {
         bundle->problem = CHUNK_REFUSED;
         bundle->broken = true;
@@ -150,6 +174,7 @@ void bundle_close(struct bundle *bundle)
     }
     if (bundle->utf8)
         freelocale(bundle->utf8);
+    buffer_free(&bundle->tail);
     free(bundle);
 }
 
@@ -257,13 +282,24 @@ struct stream *bundle_next(struct bundle *bundle, const char **name)
     return NULL;
 }
 
+static size_t little_endian(const uint8_t bytes[static 2])
+{
+    return bytes[0] | (size_t)bytes[1] << 8;
+}
+
 /* libarchive passes over a zip member whose header is damaged, and says nothing. */
 static bool lacks_zip_entries(const struct bundle *bundle)
 {
-    const uint8_t *count = bundle->tail + ZIP_END_COUNT_OFFSET;
-    size_t stated = count[0] | (size_t)count[1] << 8;
-    return span_starts_with(span_make(bundle->tail, ZIP_END_SIZE), span_of("PK\5\6")) &&
-           stated != ZIP_COUNT_UNKNOWN && bundle->entry_count < stated;
+    struct span tail = last_bytes(buffer_span(&bundle->tail));
+    for (size_t comment = 0; ZIP_END_SIZE + comment <= tail.size; comment++) {
+        const uint8_t *end = tail.data + tail.size - comment - ZIP_END_SIZE;
+        if (memcmp(end, "PK\5\6", 4) == 0 &&
+            little_endian(end + ZIP_END_COMMENT_OFFSET) == comment) {
+            size_t stated = little_endian(end + ZIP_END_COUNT_OFFSET);
+            return stated != ZIP_COUNT_UNKNOWN && bundle->entry_count < stated;
+        }
+    }
+    return false;
 }
 
 enum chunk_problem bundle_finish(struct bundle *bundle, struct error *error)

@@ -1,5 +1,7 @@
 #include "input/format.h"
 
+#include <stdlib.h>
+
 #define BYTES(text)                                                                                \
     {                                                                                              \
         (const uint8_t *)(text), sizeof(text) - 1                                                  \
@@ -29,13 +31,31 @@ static bool confirm_lzma(struct span head)
     return span_starts_with(head, (struct span)BYTES("\x5D\0"));
 }
 
+enum { TAR_SUM_OFFSET = 148, TAR_SUM_DIGITS = 6, TAR_SUM_SIZE = 8 };
+
+/* The format that `make dist` writes has no signature, nor has a volume label. But a header holds
+ * the sum of its bytes, in octal, and that field counts as spaces. */
+static bool confirm_old_tar(struct span head)
+{
+    if (head.size < FORMAT_HEAD_SIZE)
+        return false;
+    unsigned long sum = 0;
+    for (size_t i = 0; i < FORMAT_HEAD_SIZE; i++)
+        sum += i - TAR_SUM_OFFSET < TAR_SUM_SIZE ? ' ' : head.data[i];
+    return strtoul((const char *)head.data + TAR_SUM_OFFSET, NULL, 8) == sum;
+}
+
 static const struct format formats[] = {
     {FORMAT_ARCHIVE, "tar", NULL, 257,
      BYTES("ustar\0"
            "00"),
      NULL},
     {FORMAT_ARCHIVE, "tar", NULL, 257, BYTES("ustar  \0"), NULL},
+    {FORMAT_ARCHIVE, "tar", NULL, TAR_SUM_OFFSET + TAR_SUM_DIGITS, BYTES("\0 "), confirm_old_tar},
     {FORMAT_ARCHIVE, "zip", NULL, 0, BYTES("PK\3\4"), NULL},
+    /* These two were written to be split, whether or not that came to pass. */
+    {FORMAT_ARCHIVE, "zip", NULL, 0, BYTES("PK\7\10PK\3\4"), NULL},
+    {FORMAT_ARCHIVE, "zip", NULL, 0, BYTES("PK00PK\3\4"), NULL},
     {FORMAT_COMPRESSED, "gzip", &codec_gzip, 0, BYTES("\x1F\x8B\x08"), NULL},
     {FORMAT_COMPRESSED, "zstd", &codec_zstd, 0, BYTES("\x28\xB5\x2F\xFD"), NULL},
     {FORMAT_COMPRESSED, "zstd", &codec_zstd, 1, BYTES("\x2A\x4D\x18"), confirm_skippable_frame},

@@ -15,8 +15,8 @@ struct format {
     bool (*confirm)(struct span head); /* checks what a fixed signature cannot; may be NULL */
 };
 
-/* Every signature lies within this many bytes. */
-enum { FORMAT_HEAD_SIZE = 265 };
+/* Every signature lies within this many bytes, which are one tar header. */
+enum { FORMAT_HEAD_SIZE = 512 };
 
 /* Returns the format that HEAD starts, if OPTIONS ask for it, or NULL. */
 const struct format *format_recognise(struct span head, const struct reader_options *options);

@@ -35,6 +35,14 @@ expect 0 'ERROR old\n' vkgrep -h old bundle.zip
 
 tar -cJf outer.txz bundle.zip
 expect 0 "$(found_in 'outer.txz{bundle.zip}')" vkgrep -n ERROR outer.txz
+tar -cf old.tar --format=v7 "${members[@]}"
+tar -cf labelled.tar --label=backup "${members[@]}"
+{ printf 'PK\7\10' && cat bundle.zip; } >split.zip
+{ printf PK00 && cat bundle.zip; } >unsplit.zip
+for file in old.tar labelled.tar split.zip unsplit.zip; do
+    expect 0 "$(found_in $file)" vkgrep -n ERROR $file
+done
+expect 0 '1\n' vkgrep -c ERROR <(printf 'ERROR%149s\0 %400s' 1 '')
 cat bundle.tar bundle.tar >twice.tar
 expect 0 'ERROR old\nERROR old\n' vkgrep -h old twice.tar
 
@@ -59,6 +67,15 @@ zip -q -0 - logs/app.log logs/app.log.1.gz >stored.zip
 LC_ALL=C sed 's/fine/fire/' stored.zip >changed.zip
 expect 2 'ERROR new\nERROR old\n' vkgrep -h ERROR changed.zip
 said 'changed.zip{logs/app.log}: cannot unpack'
+
+# The mark before a member is lost. Only the count at the end tells, and a comment follows that.
+echo 'a comment' | zip -qz stored.zip
+cp stored.zip skipping.zip
+second=$(LC_ALL=C grep -oba $'PK\3\4' stored.zip | sed -n '2s/:.*//p')
+printf Q | dd of=skipping.zip bs=1 seek="$second" conv=notrunc status=none
+expect 0 'ERROR new\nERROR old\n' vkgrep -h ERROR stored.zip
+expect 2 'ERROR new\n' vkgrep -h ERROR skipping.zip
+said "a member's header is damaged"
 
 LC_ALL=C sed 's,logs/app.log\x00,logs/APP.log\x00,' bundle.tar >header.tar
 expect 2 'ERROR old\n' vkgrep -h old header.tar
