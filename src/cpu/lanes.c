@@ -114,6 +114,8 @@ static __attribute__((noinline)) void step_together(const struct lanes *lanes, c
     }
 #pragma GCC unroll 16
     for (size_t at = 0; at < STRIDE; at++) {
+        /* Left to itself, gcc keeps the bytes in the registers and the states in memory. */
+        __asm__("" : "+m"(bytes));
 #pragma GCC unroll 16
         for (size_t lane = 0; lane < LANE_COUNT; lane++)
             state[lane] = atomic_load_explicit(&lanes->columns[bytes[lane][at]][state[lane]],

@@ -144,7 +144,8 @@ static void open_conveyor(struct worker *worker)
 {
     const struct reader_options *input = &worker->engine->options.input;
     struct conveyor *conveyor = worker->conveyor = memory_zeroed(1, sizeof *conveyor);
-    conveyor->capacity = CHUNKS_A_BATCH * (input->chunk_size + 2 * input->window) + SLACK;
+    conveyor->capacity =
+        size_min(CHUNKS_A_BATCH * (input->chunk_size + 2 * input->window) + SLACK, GPU_BATCH_LIMIT);
     schedule_allow(&worker->engine->schedule, LOAD_COUNT * conveyor->capacity);
 }
 
@@ -226,8 +227,8 @@ bool conveyor_take(struct worker *worker, struct slot *slot, double started)
     struct cargo cargo = {slot, 0};
     struct span text = chunk->text;
     double read_seconds = clock_seconds() - started;
-    if ((!worker->conveyor && !offload_device(worker->engine)) || !suits_device(worker, chunk) ||
-        !move_to_batch(worker, chunk, &cargo))
+    if (!worker->may_feed || (!worker->conveyor && !offload_device(worker->engine)) ||
+        !suits_device(worker, chunk) || !move_to_batch(worker, chunk, &cargo))
         return false;
     struct conveyor *conveyor = worker->conveyor;
     path_cost_add(&conveyor->cost, read_seconds, text.size);

@@ -3,6 +3,9 @@
 
 #include "scan/schedule.h"
 
+/* More would only add memory, since so many fill any link to a device. */
+enum { FEEDERS_MOST = 32 };
+
 struct engine {
     struct query *query;
     struct scan_options options;
@@ -48,6 +51,7 @@ struct worker {
     struct report report;
     struct buffer spill;
     struct selection selection;
+    bool may_feed;             /* a device */
     struct conveyor *conveyor; /* NULL until a device is ready */
     struct unreported unreported;
     struct path_cost cpu_cost;

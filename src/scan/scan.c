@@ -23,6 +23,8 @@ unsigned engine_thread_limit(struct engine *engine)
     if (!engine->thread_limit)
         engine->thread_limit =
             engine->options.threads ? engine->options.threads : threads_available();
+    if (engine->options.backend == BACKEND_GPU && engine->thread_limit > FEEDERS_MOST)
+        engine->thread_limit = FEEDERS_MOST;
     unsigned limit = engine->thread_limit;
     pthread_mutex_unlock(&engine->lock);
     return limit;
@@ -32,6 +34,7 @@ static struct worker *create_worker(struct engine *engine)
 {
     struct worker *worker = memory_zeroed(1, sizeof *worker);
     worker->engine = engine;
+    worker->may_feed = engine->workers.count < FEEDERS_MOST;
     return worker;
 }
 

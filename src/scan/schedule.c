@@ -7,6 +7,7 @@
 enum {
     ALLOWANCE_A_WORKER = 4 << 20,
     LISTED_AHEAD = 64,
+    FEW_FILES = 8,
     FORMAT_WEIGHT = 64 << 10, /* small pieces are formatted together, up to this weight */
     WRITE_WEIGHT = 1 << 20,
 };
@@ -367,6 +368,13 @@ static bool plan(struct schedule *schedule, struct task *task)
     return !exhausted && (plan_list(schedule, task) || plan_read(schedule, task));
 }
 
+/* A few small files, or -q's first chunk, are done before a thread has started. */
+static bool is_worth_company(const struct schedule *schedule, const struct task *task)
+{
+    return (task->kind == TASK_RANGE && task->slots->range > 0) ||
+           (task->kind == TASK_OPEN && schedule->job_count > FEW_FILES);
+}
+
 void schedule_next(struct schedule *schedule, struct report *report, bool may_sleep,
                    struct task *task)
 {
@@ -382,8 +390,6 @@ void schedule_next(struct schedule *schedule, struct report *report, bool may_sl
     /* A worker that wakes and finds work wakes the next in turn. */
     bool readable = schedule->available && has_room(schedule, schedule->available);
     bool has_work = task->kind != TASK_NONE && (readable || schedule->unformatted);
-    task->wants_worker =
-        has_work && schedule->idle_count == 0 &&
-        (task->kind == TASK_RANGE || (task->kind == TASK_OPEN && schedule->job_count > GROUP_MOST));
+    task->wants_worker = has_work && schedule->idle_count == 0 && is_worth_company(schedule, task);
     unlock_and_wake(schedule, has_work);
 }

@@ -89,6 +89,10 @@ for copy in '-u FAULT_DISCRETE' FAULT_DISCRETE=1; do
     done
 done
 
+VKGREP_CHUNK_SIZE=4194304 expect 0 "$(wc -l <log)\n" vkgrep --backend=gpu -c . log
+VKGREP_CHUNK_SIZE=64 expect 0 "$(wc -l <log)\n" vkgrep --backend=gpu -j 400 --stats -c . log
+same 'threads that feed a device' 1 $(($(sed -n 's/^threads: //p' <<<"$errors") <= 32))
+
 VK_DRIVER_FILES=$PWD/none.json VK_ICD_FILENAMES=$PWD/none.json expect 2 '' vkgrep --backend=gpu 1 log
 said 'no Vulkan driver is installed'
 expect 2 '' vkgrep --backend=gpu --gpu='no such card' 1 log
