@@ -41,6 +41,21 @@ static inline uint8_t ascii_fold(uint8_t byte)
     return ascii_is_upper(byte) ? byte | 0x20 : byte;
 }
 
+static inline bool ascii_is_hex(uint8_t byte)
+{
+    return ascii_is_digit(byte) || (ascii_fold(byte) >= 'a' && ascii_fold(byte) <= 'f');
+}
+
+static inline unsigned ascii_hex_value(uint8_t digit)
+{
+    return ascii_is_digit(digit) ? digit - '0' : ascii_fold(digit) - 'a' + 10;
+}
+
+static inline bool ascii_is_text(uint8_t byte)
+{
+    return (byte >= ' ' && byte <= '~') || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
 /* The byte at AT, or a newline outside TEXT on either side. */
 static inline uint8_t ascii_at(struct span text, size_t at)
 {

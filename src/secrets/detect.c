@@ -23,7 +23,7 @@ static void start_over(struct detector *detector, const struct origin *origin)
     while (context->blocks.count)
         free(context->blocks.items[--context->blocks.count]);
     context->origin = origin;
-    context->scratch.failed = false;
+    context->scratch.failed = context->too_deep = false;
     detector->lines.count = detector->found.count = 0;
 }
 
@@ -40,6 +40,9 @@ void detector_destroy(struct detector *detector)
 static bool finish(const struct detector *detector, struct detections *found, struct error *error)
 {
     *found = (struct detections){detector->found.items, detector->found.count};
+    if (detector->context.too_deep)
+        return error_set(error, "encoded text is nested deeper than the limit of %d",
+                         DETECT_DEPTH_LIMIT);
     if (detector->context.scratch.failed)
         *error = detector->context.scratch.failure;
     return !detector->context.scratch.failed;
@@ -80,6 +83,7 @@ static int compare_merit(const struct search *search, const struct candidate *a,
         {b->prefix_size, a->prefix_size},
         {a->distance, b->distance},
         {a->rule, b->rule},
+        {a->depth, b->depth},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])
@@ -146,7 +150,7 @@ static void choose(struct detector *detector, struct search *search, struct matc
             .secret = candidate->secret,
             .key = span_make(candidate->key.data, key_is_clear ? candidate->key.size : 0),
             .prefix_size = candidate->prefix_size,
-            .depth = candidate->depth,
+            .encoding = candidate->encoding,
             .commented = is_commented(search, candidate->match, &cache),
         };
         LIST_PUSH(detector->found, detection);

@@ -6,10 +6,11 @@
 
 #include "cpu/searcher.h"
 #include "input/chunk.h"
+#include "secrets/encoding.h"
 #include "secrets/rules.h"
 
-/* Base64 inside base64 is decoded this many times. */
-enum { DETECT_DEPTH_LIMIT = 3 };
+/* More encodings than this inside each other are a failure. */
+enum { DETECT_DEPTH_LIMIT = 8 };
 
 /* What rules and allowlists may ask about a text. */
 struct origin {
@@ -22,15 +23,15 @@ struct detection {
 
     /* Offsets from the start of the chunk's text. The secret starts in the text, and may end in the
      * window. The match, by whose line gitleaks names a finding, may start in the window before.
-     * A decoded secret has the offsets of the base64 that holds it, which may hold several. */
+     * A decoded secret has the offsets of its encoded form. */
     size_t start, end;
     ptrdiff_t match_start;
 
     struct span secret; /* decoded; never empty */
     struct span key;    /* the name that it is assigned to: printable ASCII, no secret; or empty */
     size_t prefix_size; /* how many of the secret's first bytes are public */
-    unsigned depth;     /* how many times it was decoded */
-    bool commented;     /* its line has vkgrep:allow or gitleaks:allow */
+    enum encoding encoding; /* the outermost */
+    bool commented;         /* its line has vkgrep:allow or gitleaks:allow */
 };
 
 /* In order of start. They and their spans last until the detector's next call, and no longer than
@@ -46,7 +47,7 @@ struct detector *detector_create(const struct rule_set *set);
 void detector_destroy(struct detector *detector);
 
 /* Call this for every chunk with text, even if SELECTION, which has DETAIL_LINES or more, is empty.
- * Returns false if a regex reached one of PCRE2's limits; FOUND still has what the others found. */
+ * Returns false past the depth limit or one of PCRE2's; FOUND still has all else. */
 bool detector_scan(struct detector *detector, const struct origin *origin,
                    const struct chunk *chunk, const struct selection *selection,
                    struct detections *found, struct error *error);

@@ -1,39 +1,30 @@
-/* Decodes base64 that holds text, and searches the text.
+/* Decodes base64 and hex that hold text.
  *
- * Wrapped base64 is decoded as one text, but each line is judged by itself, and a secret is placed
+ * Wrapped lines are decoded as one text, but each line is judged by itself, and a secret is placed
  * where its own characters stand. So it does not matter which chunk the first line is in. */
 #include <sodium.h>
-#include <stdlib.h>
 
 #include "base/utf8.h"
 #include "secrets/ascii.h"
-#include "secrets/search.h"
+#include "secrets/decoding.h"
 
 enum {
     SAMPLE = 16, /* this many characters of a line must decode to text */
     ENCODED_LEAST = 20,
     WRAPPED_LEAST = 60, /* a shorter line is the last */
     INDENT_MOST = 64,
-    PREFIX_MOST = 32, /* base64 may start after a separator this far into a word */
+    PREFIX_MOST = 32, /* encoded text may start after a separator this far into a word */
 };
 
-/* Where a line of base64 starts, and where its bytes do. */
-struct piece {
-    size_t encoded, decoded;
-};
-
-struct decoding {
-    struct buffer bytes;
-    LIST_OF(struct piece) pieces;
-};
-
-static bool is_base64(uint8_t byte)
+static bool is_digit_of(enum encoding encoding, uint8_t byte)
 {
-    return ascii_is_alphanumeric(byte) || byte == '+' || byte == '/' || byte == '-' || byte == '_';
+    return encoding == ENCODING_HEX ? ascii_is_hex(byte)
+                                    : ascii_is_alphanumeric(byte) || byte == '+' || byte == '/' ||
+                                          byte == '-' || byte == '_';
 }
 
-/* Decodes up to SAMPLE characters of either alphabet, and returns how many bytes they make. */
-static size_t decode_some(struct span encoded, uint8_t bytes[static SAMPLE])
+/* Either alphabet will do. */
+static size_t decode_base64(struct span encoded, uint8_t bytes[static SAMPLE])
 {
     /* Filling up with zeros spares a cut string the refusal of its stray bits. */
     char standard[SAMPLE];
@@ -44,47 +35,64 @@ static size_t decode_some(struct span encoded, uint8_t bytes[static SAMPLE])
     if (sodium_base642bin(bytes, SAMPLE, standard, SAMPLE, NULL, NULL, NULL,
                           sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0)
         return 0;
-    return size_min(encoded.size, SAMPLE) * 3 / 4;
+    return encoded.size * 3 / 4;
 }
 
-static bool holds_text(struct span encoded)
+/* Decodes up to SAMPLE characters, and returns how many bytes they make. */
+static size_t decode_some(enum encoding encoding, struct span encoded, uint8_t bytes[static SAMPLE])
+{
+    encoded.size = size_min(encoded.size, SAMPLE);
+    if (encoding == ENCODING_BASE64)
+        return decode_base64(encoded, bytes);
+    size_t size = encoded.size / 2;
+    return sodium_hex2bin(bytes, SAMPLE, (const char *)encoded.data, 2 * size, NULL, NULL, NULL) ==
+                   0
+               ? size
+               : 0;
+}
+
+static bool holds_text(enum encoding encoding, struct span encoded)
 {
     uint8_t bytes[SAMPLE];
-    size_t size = decode_some(encoded, bytes), at = 0;
+    size_t size = decode_some(encoding, encoded, bytes), at = 0;
     while (at < size && at < 3 && utf8_is_continuation(bytes[at]))
         at++;
     for (uint32_t point = 0; at < size;) {
         size_t step = utf8_decode(bytes + at, size - at, &point);
         if (step == 0)
             return at > 0 && utf8_size(bytes[at]) > size - at;
-        if (point < ' ' && !ascii_is_one_of((uint8_t)point, "\t\r\n"))
+        bool widens = point == 0 && (at == 0 || bytes[at - 1] != 0); /* as in UTF-16 */
+        if (point < ' ' && !ascii_is_text((uint8_t)point) && !widens)
             return false;
         at += step;
     }
     return size > 0;
 }
 
-static size_t run_end(struct span text, size_t at, size_t most)
+static size_t run_end(enum encoding encoding, struct span text, size_t at, size_t most)
 {
-    for (; most > 0 && is_base64(ascii_at(text, at)); most--)
+    for (; most > 0 && is_digit_of(encoding, ascii_at(text, at)); most--)
         at++;
     return at;
 }
 
-/* The base64 of text always has capitals, which spares decoding most paths and digests. */
-static bool looks_encoded(struct span text, size_t start)
+/* The base64 of text always has capitals, which spares decoding most paths. A row of threes, which
+ * is its own hex, would seem nested without end. */
+static enum encoding guess_encoding(struct span text, size_t start)
 {
-    bool capital = false;
+    bool capital = false, hex = true, varied = false;
     for (size_t at = start; at < start + ENCODED_LEAST; at++) {
-        if (!is_base64(text.data[at]))
-            return false;
+        if (!is_digit_of(ENCODING_BASE64, text.data[at]))
+            return ENCODING_NONE;
         capital |= ascii_is_upper(text.data[at]);
+        hex &= ascii_is_hex(text.data[at]);
+        varied |= text.data[at] != '3';
     }
-    return capital;
+    return hex && varied ? ENCODING_HEX : capital ? ENCODING_BASE64 : ENCODING_NONE;
 }
 
-/* Returns where the base64 goes on after the line that ends at AT, or 0. */
-static size_t continuation(struct span text, size_t at)
+/* Returns where the encoded text goes on after the line that ends at AT, or 0. */
+static size_t continuation(enum encoding encoding, struct span text, size_t at)
 {
     at += ascii_at(text, at) == '\r';
     if (ascii_has_at(text, at, span_of("\\n")))
@@ -94,69 +102,31 @@ static size_t continuation(struct span text, size_t at)
     size_t next = at + 1;
     while (next - at < INDENT_MOST && ascii_is_one_of(ascii_at(text, next), " \t"))
         next++;
-    return holds_text(span_slice(text, next, run_end(text, next, SAMPLE))) ? next : 0;
+    struct span sample = span_slice(text, next, run_end(encoding, text, next, SAMPLE));
+    return holds_text(encoding, sample) ? next : 0;
 }
 
-/* Returns where the base64 ends. */
+/* Returns where the encoded text ends. */
 static size_t decode_lines(struct span text, size_t start, struct decoding *decoding)
 {
+    enum encoding encoding = decoding->encoding;
     for (;;) {
-        size_t end = run_end(text, start, SIZE_MAX);
-        LIST_PUSH(decoding->pieces, (struct piece){start, decoding->bytes.size});
+        size_t end = run_end(encoding, text, start, SIZE_MAX);
+        decoding_resume(decoding, start);
         for (size_t at = start; at < end; at += SAMPLE)
-            decoding->bytes.size +=
-                decode_some(span_slice(text, at, end), buffer_reserve(&decoding->bytes, SAMPLE));
+            decoding->bytes.size += decode_some(encoding, span_slice(text, at, end),
+                                                buffer_reserve(&decoding->bytes, SAMPLE));
         bool full = end - start >= WRAPPED_LEAST && (end - start) % 4 == 0;
-        if (!full || !(start = continuation(text, end)))
+        if (!full || !(start = continuation(encoding, text, end)))
             return end;
     }
-}
-
-/* Where the character stands in which the decoded byte at AT starts. */
-static size_t encoded_offset(const struct decoding *decoding, size_t at)
-{
-    size_t low = 0, high = decoding->pieces.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(decoding->pieces.items[middle].decoded <= at ? &low : &high) = middle;
-    }
-    struct piece piece = decoding->pieces.items[low];
-    return piece.encoded + (at - piece.decoded) * 4 / 3;
-}
-
-static struct match encoded_place(const struct decoding *decoding, struct match part)
-{
-    return (struct match){encoded_offset(decoding, part.start),
-                          encoded_offset(decoding, part.end - 1) + 1};
-}
-
-static void search_decoded(struct search *search, size_t start)
-{
-    struct decoding decoding = {0};
-    search->decoded_end = decode_lines(search->text, start, &decoding);
-
-    struct search inner = {search->context, buffer_span(&decoding.bytes),
-                           .depth = search->depth + 1};
-    struct match whole = {0, inner.text.size};
-    search_run(&inner, &(match_list){&whole, 1, 1}, whole, whole);
-    for (size_t i = 0; i < inner.candidates.count; i++) {
-        struct candidate candidate = inner.candidates.items[i];
-        candidate.match = candidate.place = encoded_place(&decoding, candidate.place);
-        LIST_PUSH(search->candidates, candidate);
-    }
-    if (inner.candidates.count)
-        LIST_PUSH(search->context->blocks, decoding.bytes.data);
-    else
-        buffer_free(&decoding.bytes);
-    free(inner.candidates.items);
-    free(decoding.pieces.items);
 }
 
 void search_encoded(struct search *search, struct match word)
 {
     struct span text = search->text;
-    if (search->depth == DETECT_DEPTH_LIMIT)
-        return;
+    if (ascii_has_at(text, word.start, span_of("0x")))
+        word.start += 2;
     size_t field = word.start; /* dots divide a word into fields */
     for (size_t at = size_max(word.start, search->decoded_end); at + ENCODED_LEAST <= word.end;
          at++) {
@@ -165,10 +135,13 @@ void search_encoded(struct search *search, struct match word)
             field = at;
         bool starts =
             at == word.start || !ascii_is_alphanumeric(before) || ascii_at(text, at - 2) == '\\';
-        if (!starts || at - field > PREFIX_MOST || !looks_encoded(text, at) ||
-            !holds_text(span_slice(text, at, word.end)))
+        if (!starts || at - field > PREFIX_MOST)
             continue;
-        search_decoded(search, at);
-        at = search->decoded_end;
+        enum encoding encoding = guess_encoding(text, at);
+        if (encoding == ENCODING_NONE || !holds_text(encoding, span_slice(text, at, word.end)))
+            continue;
+        struct decoding decoding = {encoding, .width = encoding == ENCODING_HEX ? 6 : 4};
+        at = search->decoded_end = decode_lines(text, at, &decoding);
+        decoding_search(&decoding, search);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "secrets/encoding.h"
 
 struct position {
     uint64_t line, column; /* from 1; columns count characters */
@@ -20,10 +21,10 @@ struct finding {
     uint64_t match_line;        /* where the rule's whole match starts */
 
     struct buffer secret;
-    char *key;          /* the name that the secret is assigned to, or "" */
-    size_t prefix_size; /* of the secret's public start */
-    unsigned depth;     /* how many times it was decoded from base64 */
-    bool commented;     /* its line has an allow comment */
+    char *key;              /* the name that the secret is assigned to, or "" */
+    size_t prefix_size;     /* of the secret's public start */
+    enum encoding encoding; /* the outermost */
+    bool commented;         /* its line has an allow comment */
 };
 
 typedef LIST_OF(struct finding) finding_list;

@@ -79,7 +79,7 @@ static struct finding make_finding(const struct detection *detection, const stru
         .end = {1, 1},
         .key = memory_copy_text(detection->key.data, detection->key.size),
         .prefix_size = detection->prefix_size,
-        .depth = detection->depth,
+        .encoding = detection->encoding,
         .commented = detection->commented,
     };
     buffer_append(&finding.secret, detection->secret);

@@ -9,8 +9,11 @@ libdetect_a_SOURCES = \
 	src/secrets/ascii.c src/secrets/ascii.h \
 	src/secrets/assignment.c \
 	src/secrets/builtin.c \
+	src/secrets/decoding.c src/secrets/decoding.h \
 	src/secrets/detect.c src/secrets/detect.h \
 	src/secrets/encoded.c \
+	src/secrets/encoding.h \
+	src/secrets/escaped.c \
 	src/secrets/keywords.c src/secrets/keywords.h \
 	src/secrets/name.c src/secrets/name.h \
 	src/secrets/nearby.c \
@@ -20,7 +23,8 @@ libdetect_a_SOURCES = \
 	src/secrets/rules.c src/secrets/rules.h src/secrets/rule.h \
 	src/secrets/search.c src/secrets/search.h \
 	src/secrets/shape.c src/secrets/shape.h \
-	src/secrets/team.c
+	src/secrets/team.c \
+	src/secrets/wide.c
 DETECT_LIBS = libdetect.a $(SECRETS_LIBS) -lm
 
 check_PROGRAMS += tests/unit/secret_rules tests/unit/secret_detect

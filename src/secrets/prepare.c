@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "secrets/ascii.h"
-#include "secrets/rule.h"
+#include "secrets/search.h"
 #include "secrets/shape.h"
 
 /* How far before a keyword marked with * its regex may start. */
@@ -89,10 +89,17 @@ static void drop_disabled(struct rule_set *set)
 
 static bool fill_query(struct query *query, const span_list *words, struct error *error)
 {
-    _Static_assert(SHAPE_SOLID_RUN == 16, "the first pattern counts to this");
-    static const char *const runs[] = {"[a-z0-9+/]{16}", "-[0-9a-f]{4}-[0-9a-f]{4}-"};
+    _Static_assert(SHAPE_SOLID_RUN == 16 && SEARCH_WIDE_LEAST == 8, "the patterns count to these");
+    static const char wide[] = "([\t\r -~]\0){8}";
+    const struct span runs[] = {
+        span_of("[a-z0-9+/]{16}"),
+        span_of("-[0-9a-f]{4}-[0-9a-f]{4}-"), /* a UUID */
+        span_of(
+            "%(2[5bf]|[0-7][0-9a-f]%)|\\\\(/|u00)"), /* escapes that break up a run or a keyword */
+        span_make(wide, sizeof wide - 1),
+    };
     for (size_t i = 0; i < COUNT_OF(runs); i++)
-        if (!query_add_pattern(query, QUERY_MAIN, SYNTAX_EXTENDED, span_of(runs[i]), NULL, error))
+        if (!query_add_pattern(query, QUERY_MAIN, SYNTAX_EXTENDED, runs[i], NULL, error))
             return false;
     for (size_t i = 0; i < words->count; i++)
         if (!query_add_pattern(query, QUERY_MAIN, SYNTAX_FIXED, words->items[i], NULL, error))

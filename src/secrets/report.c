@@ -22,8 +22,8 @@ static void describe_finding(const struct job *job, const struct finding *findin
     buffer_printf(&line, "%s:%" PRIu64 ":%" PRIu64 ": %s: ", finding->name, finding->start.line,
                   finding->start.column, rule_set_label(job->config.rules, finding->rule)->id);
     finding_excerpt(finding, job->arguments->reveal, &line);
-    if (finding->depth)
-        buffer_printf(&line, " (in base64)");
+    if (finding->encoding != ENCODING_NONE)
+        buffer_printf(&line, " (in %s)", encoding_name(finding->encoding));
     if (finding->commit)
         buffer_printf(&line, " (commit %.*s)", SHORT_COMMIT, finding->commit);
     end_line(&line, output);

@@ -60,7 +60,7 @@ static json_t *finding_value(const struct job *job, const struct finding *findin
     bool reveal = job->arguments->reveal;
     struct buffer excerpt = {0};
     finding_excerpt(finding, reveal, &excerpt);
-    return json_pack("{so sI sI sI sI so so so so* si ss*}",                               //
+    return json_pack("{so sI sI sI sI so so so so* ss* ss*}",                              //
                      "path", text_value(finding->name),                                    //
                      "line", (json_int_t)finding->start.line,                              //
                      "column", (json_int_t)finding->start.column,                          //
@@ -70,7 +70,7 @@ static json_t *finding_value(const struct job *job, const struct finding *findin
                      "description", text_value(label->description),                        //
                      "excerpt", buffer_value(&excerpt),                                    //
                      "secret", reveal ? bytes_value(buffer_span(&finding->secret)) : NULL, //
-                     "base64_depth", (int)finding->depth,                                  //
+                     "encoding", encoding_name(finding->encoding),                         //
                      "commit", finding->commit);
 }
 

@@ -117,8 +117,9 @@ static void find_token(struct search *search, const struct keyword *keyword, siz
     size_t skipped = (size_t)(keyword->word.data - keyword->shape.data);
     if (skipped && !shape_match(span_slice(keyword->shape, skipped, keyword->shape.size), text, at))
         return;
+    bool continues_url = ascii_is_one_of(keyword->shape.data[0], "./");
     for (size_t start = at - size_min(at, keyword->lead); start <= at; start++) {
-        if (!starts_token(text, start, keyword->word.size < WEAK_PREFIX))
+        if (!continues_url && !starts_token(text, start, keyword->word.size < WEAK_PREFIX))
             continue;
         struct match place = {start, shape_match(keyword->shape, text, start)};
         if (place.end <= at)
@@ -203,6 +204,8 @@ void search_run(struct search *search, const match_list *lines, struct match sel
     for (size_t i = 0; i < lines->count; i++) {
         follow_keywords(search, lines->items[i]);
         follow_words(search, lines->items[i]);
+        search_escaped(search, lines->items[i]);
+        search_wide(search, lines->items[i]);
     }
     if (search->context->set->team_rules.count)
         search_team(search, lines, selected, range);

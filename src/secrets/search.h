@@ -14,6 +14,7 @@ struct candidate {
     /* Filled in by search_propose, and by the decoder. */
     struct span secret, key;
     unsigned depth;
+    enum encoding encoding; /* the outermost below the searched text */
 };
 
 typedef LIST_OF(struct candidate) candidate_list;
@@ -24,15 +25,18 @@ struct search_context {
     const struct origin *origin;
     struct regex_scratch scratch;
     LIST_OF(void *) blocks; /* the decoded texts that candidates point into */
+    bool too_deep;
 };
 
 struct search {
     struct search_context *context;
     struct span text;
+    enum encoding encoding; /* that the text was decoded from */
     unsigned depth;
     candidate_list candidates;
     struct match line;  /* the last that search_lines found */
-    size_t decoded_end; /* base64 before this offset has been dealt with */
+    size_t decoded_end; /* base64 and hex before this offset have been dealt with */
+    size_t wide_end;    /* likewise for UTF-16 */
 };
 
 /* Applies every rule. Built-in ones start from the stretches in LINES, which are in order. A team's
@@ -64,8 +68,12 @@ void search_assignment(struct search *search, uint32_t rule, size_t at);
 /* Looks for a provider's name before WORD. */
 void search_nearby(struct search *search, struct match word);
 
-/* Decodes any base64 text that starts in WORD, and searches that. */
+/* These decode text and search it: base64 or hex that starts in WORD, lines with escapes, and
+ * UTF-16 of more than SEARCH_WIDE_LEAST characters. */
+enum { SEARCH_WIDE_LEAST = 8 };
 void search_encoded(struct search *search, struct match word);
+void search_escaped(struct search *search, struct match lines);
+void search_wide(struct search *search, struct match lines);
 
 void search_team(struct search *search, const match_list *lines, struct match selected,
                  struct match range);

@@ -46,22 +46,17 @@ bool shape_next_part(struct span *rest, struct shape_part *part)
     return true;
 }
 
-static bool is_hex(uint8_t byte)
-{
-    return ascii_is_digit(byte) || (ascii_fold(byte) >= 'a' && ascii_fold(byte) <= 'f');
-}
-
 bool shape_class_has(uint8_t class, size_t index, uint8_t byte)
 {
     switch (class) {
     case 'd':
         return ascii_is_digit(byte);
     case 'h':
-        return is_hex(byte) && !ascii_is_upper(byte);
+        return ascii_is_hex(byte) && !ascii_is_upper(byte);
     case 'H':
-        return is_hex(byte) && !ascii_is_lower(byte);
+        return ascii_is_hex(byte) && !ascii_is_lower(byte);
     case 'x':
-        return is_hex(byte);
+        return ascii_is_hex(byte);
     case 'l':
         return ascii_is_lower(byte);
     case 'L':
@@ -89,7 +84,8 @@ bool shape_class_has(uint8_t class, size_t index, uint8_t byte)
     case 'e':
         return byte == '=';
     case SHAPE_UUID:
-        return index == 8 || index == 13 || index == 18 || index == 23 ? byte == '-' : is_hex(byte);
+        return index == 8 || index == 13 || index == 18 || index == 23 ? byte == '-'
+                                                                       : ascii_is_hex(byte);
     default:
         return false;
     }

@@ -32,7 +32,13 @@ printf 'a\n%s\n' "$one" | gzip >packed.gz
 printf 'a\ndata: %s\n' "$(printf 'token=%s\n' "$one" | base64 -w0 | base64 -w0)" >encoded
 tar czf bundle.tgz wide
 expect 1 'binary:2\nbundle.tgz{wide}:2\nencoded:2\nmarked:2\npacked.gz:2\nwide:2\n' places
-expect 1 '2\n' json '.[].base64_depth' encoded
+expect 1 'base64\nnull\n' json '.[].encoding' encoded marked
+for order in LE BE; do
+    { seq 3000 && private_key 1 && echo "é $one"; } | iconv -f UTF-8 -t UTF-16$order >unmarked
+    for size in 1 300000; do
+        VKGREP_CHUNK_SIZE=$size expect 1 'unmarked:3001\nunmarked:3008\n' places unmarked
+    done
+done
 printf '\37\213\10\0 not gzip after all\n%s\n' "$one" >corrupt.gz
 expect 1 'corrupt.gz:2\n' places corrupt.gz
 said 'vkgrep-secrets: corrupt.gz: '

@@ -1,4 +1,4 @@
-/* The detector: chunks, base64, masking, and a team's rules. */
+/* The detector: chunks, encodings, masking, and a team's rules. */
 #include <sodium.h>
 #include <stdlib.h>
 
@@ -51,6 +51,7 @@ static void append_random_part(uint64_t *seed, struct buffer *text)
         "machine host.test\r\nlogin ops\r\npassword <A12>9\r\n",
         "url = https://ops:<A14>@host.test/?key=<A32> glpat-<u20>\n",
         "ordinary words, a key among them, <l3-9> <l3-9> <l3-9> <l3-9> <l3-9>\n",
+        "next=ftp%3A%2F%2Fops%3A<A14>%40host.test\n",
         "acme\n\n\nbadge <d8>\n",
     };
     template_expand(span_of(parts[random_below(seed, COUNT_OF(parts))]), seed, text);
@@ -112,11 +113,72 @@ START_TEST(base64_is_decoded_to_the_stated_depth)
         ck_assert_str_eq(found[0].rule, "github-pat");
         ck_assert_str_eq(found[1].rule, "npm-access-token");
         ck_assert_uint_eq(strlen(found[1].secret), 40);
-        ck_assert_uint_eq(found[1].depth, depth);
+        ck_assert_uint_eq(found[1].encoding, ENCODING_BASE64);
     }
     encode(&text, 76);
-    expect(scanner, buffer_text(&text), 0);
+    ck_assert(!test_scanner_run(scanner, buffer_span(&text)));
+    ck_assert_ptr_nonnull(strstr(scanner->error.message, "deeper than the limit of 8"));
     buffer_free(&text);
+    test_scanner_destroy(scanner);
+}
+END_TEST
+
+static const struct spelling {
+    const char *start, *before_digits; /* of each byte */
+    enum encoding encoding;
+} spellings[] = {
+    {"data ", "", ENCODING_HEX},          {"data 0x", "", ENCODING_HEX},
+    {"data ", "%", ENCODING_ESCAPES},     {"data ", "%2525", ENCODING_ESCAPES},
+    {"data ", "\\u00", ENCODING_ESCAPES}, {"\n\n", NULL, ENCODING_WIDE},
+};
+
+START_TEST(other_encodings_are_decoded)
+{
+    const struct spelling *spelling = &spellings[_i];
+    struct test_scanner *scanner = built_in();
+    uint64_t seed = 3;
+    struct buffer token = {0}, text = {0};
+    template_expand(span_of("ghp_<A36>"), &seed, &token);
+    buffer_append(&text, span_of(spelling->start));
+    for (size_t i = 0; i < token.size; i++) {
+        if (spelling->before_digits)
+            buffer_printf(&text, "%s%02X", spelling->before_digits, token.data[i]);
+        else
+            buffer_append(&text, span_make((uint8_t[]){token.data[i], 0}, 2));
+    }
+    for (int round = 0; round < 2; round++, encode(&text, 76)) {
+        ck_assert(test_scanner_run(scanner, buffer_span(&text)));
+        ck_assert_uint_eq(scanner->findings.count, 1);
+        const struct test_finding *found = scanner->findings.items;
+        ck_assert_str_eq(found->secret, buffer_text(&token));
+        ck_assert_uint_eq(found->encoding, round ? ENCODING_BASE64 : spelling->encoding);
+        ck_assert(round || found->start == strlen(spelling->start));
+    }
+    buffer_free(&token);
+    buffer_free(&text);
+    test_scanner_destroy(scanner);
+}
+END_TEST
+
+START_TEST(escapes_hide_nothing_and_repeat_nothing)
+{
+    struct test_scanner *scanner = built_in();
+    const struct test_finding *found =
+        expect(scanner, "?next=redis%3A%2F%2F%3A<A12>7%40cache ghp_<A36>", 2);
+    ck_assert_str_eq(found[0].rule, "redis-url-password");
+    ck_assert_uint_eq(found[1].encoding, ENCODING_NONE);
+    found = expect(scanner, "{\"aws\": \"<A13>\\/<A12>\\u002B<A13>\"}", 1);
+    ck_assert_uint_eq(strlen(found->secret), 40);
+    test_scanner_destroy(scanner);
+}
+END_TEST
+
+START_TEST(a_row_of_threes_is_not_nested_hex)
+{
+    struct test_scanner *scanner = built_in();
+    static char threes[20000];
+    memset(threes, '3', sizeof threes - 1);
+    expect(scanner, threes, 0);
     test_scanner_destroy(scanner);
 }
 END_TEST
@@ -283,6 +345,9 @@ Suite *test_suite(void)
     tcase_set_timeout(cases, 60);
     tcase_add_loop_test(cases, chunk_size_changes_nothing, 0, 3);
     tcase_add_test(cases, base64_is_decoded_to_the_stated_depth);
+    tcase_add_loop_test(cases, other_encodings_are_decoded, 0, COUNT_OF(spellings));
+    tcase_add_test(cases, escapes_hide_nothing_and_repeat_nothing);
+    tcase_add_test(cases, a_row_of_threes_is_not_nested_hex);
     tcase_add_test(cases, only_names_and_prefixes_are_public);
     tcase_add_test(cases, allow_comments_mark_only_their_line);
     tcase_add_loop_test(cases, team_rules_follow_gitleaks, 0, COUNT_OF(team_cases));

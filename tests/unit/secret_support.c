@@ -69,7 +69,7 @@ static bool scan_chunk(struct test_scanner *scanner, const struct chunk *chunk)
             .rule = rule_set_label(scanner->set, detection->rule)->id,
             .start = chunk->offset + detection->start,
             .prefix_size = detection->prefix_size,
-            .depth = detection->depth,
+            .encoding = detection->encoding,
             .commented = detection->commented,
         };
         memcpy(finding.secret, detection->secret.data,

@@ -11,7 +11,7 @@ struct test_finding {
     const char *rule;
     size_t start, prefix_size;
     char secret[512], key[128]; /* cut to fit */
-    unsigned depth;
+    enum encoding encoding;
     bool commented;
 };
 
