@@ -6,7 +6,13 @@
 #include "secrets/search.h"
 #include "secrets/shape.h"
 
-enum { BLANKS_MOST = 80, QUOTED_MOST = 4096, BARE_MOST = 2048, PASSWORD_MOST = 256 };
+enum {
+    BLANKS_MOST = 80,
+    DESCRIPTION_MOST = 400,
+    QUOTED_MOST = 4096,
+    BARE_MOST = 2048,
+    PASSWORD_MOST = 256,
+};
 
 /* How a name is tied to its value. */
 enum tie {
@@ -66,20 +72,38 @@ static bool take_quote(struct reading *reading)
     return take(reading, "\" ' ` \\\" \\' &quot;");
 }
 
+/* Skips the lines that describe a parameter, as in Terraform and CloudFormation. */
+static void skip_to_field(struct reading *reading)
+{
+    for (size_t start = reading->at;;) {
+        skip_any(reading, " \t\r\n,:>{");
+        take_quote(reading);
+        if (!take(reading, "type description sensitive noecho"))
+            return;
+        while (reading->at - start < DESCRIPTION_MOST && peek(reading, 0) != '\n')
+            reading->at++;
+        if (reading->at - start >= DESCRIPTION_MOST)
+            return;
+    }
+}
+
 /* The name is itself a value, and the secret is in the next field: <add key="name" value="...">,
- * or "- name: NAME" above "value: ...". */
-static bool take_value_field(struct reading *reading)
+ * <name>NAME</name> before <value>, or "- name: NAME" above "value: ...". */
+static enum tie take_value_field(struct reading *reading)
 {
     struct reading ahead = *reading;
-    if (!skip_any(&ahead, " \t\r\n,>{") ||
-        (take_quote(&ahead), !take(&ahead, "value <value default")))
-        return false;
+    take(&ahead, "</name </key");
+    if (!ascii_is_one_of(peek(&ahead, 0), " \t\r\n,:>{"))
+        return TIE_NONE;
+    skip_to_field(&ahead);
+    if (!take(&ahead, "value <value <string default"))
+        return TIE_NONE;
     take_quote(&ahead);
     skip_blanks(&ahead);
-    if (!take(&ahead, "= : >"))
-        return false;
-    *reading = ahead;
-    return true;
+    enum tie tie = take(&ahead, ">") ? TIE_TIGHT : take(&ahead, "= :") ? TIE_COLON : TIE_NONE;
+    if (tie != TIE_NONE)
+        *reading = ahead;
+    return tie;
 }
 
 /* Skips the type in `name: Type = value` and `name string = value`. */
@@ -106,8 +130,9 @@ static enum tie read_tie(struct reading *reading)
     bool in_call = flag ||
                    ascii_is_one_of(ascii_at(reading->text, reading->name.start - 2), "({") ||
                    ascii_is_one_of(ascii_at(reading->text, reading->name.start - 3), "({");
-    if (take_value_field(reading))
-        return TIE_COLON;
+    enum tie to_field = take_value_field(reading);
+    if (to_field != TIE_NONE)
+        return to_field;
     if ((closed || opener == '<' || opener == ':') && peek(reading, 0) == '>')
         return take(reading, "><![cdata[ >"), TIE_TIGHT;
     if (take(reading, "[")) {
@@ -133,7 +158,7 @@ static enum tie read_tie(struct reading *reading)
         return TIE_NONE;
     if (take(reading, "is: is") && peek(reading, 0) != ' ')
         return TIE_NONE;
-    return flag && ascii_at(reading->text, reading->name.start + 1) == '-' ? TIE_TIGHT : TIE_BLANK;
+    return flag ? TIE_TIGHT : TIE_BLANK;
 }
 
 /* Skips what may stand between an operator and a string. */
@@ -143,13 +168,15 @@ static void skip_to_value(struct reading *reading)
     if (!blank && reading->tie == TIE_COLON && ascii_is_alphanumeric(peek(reading, 0)))
         reading->tie = TIE_BLANK; /* name:word is more often one compound name */
 
-    /* A value on the next line is either quoted, or a YAML block. */
+    /* A value on the next line is either quoted, or a YAML block or list. */
     struct reading ahead = *reading;
     bool block = ahead.tie == TIE_COLON && take(&ahead, "|- >- | >");
     take(&ahead, "\\ (");
     skip_any(&ahead, " \t\r");
     if (ahead.tie < TIE_ARGUMENT && ahead.at < ahead.text.size && take(&ahead, "\n") &&
-        skip_blanks(&ahead) && (block || ascii_is_one_of(peek(&ahead, 0), "\"'"))) {
+        skip_blanks(&ahead) &&
+        (block || ascii_is_one_of(peek(&ahead, 0), "\"'") ||
+         (ahead.tie == TIE_COLON && take(&ahead, "-") && skip_blanks(&ahead)))) {
         *reading = ahead;
         reading->tie = TIE_BLANK;
     }
@@ -226,13 +253,17 @@ static bool is_code(const struct reading *reading)
     struct reading ahead = *reading;
     if (reading->quoted)
         return false;
-    if (reading->tie == TIE_TIGHT)
-        return ascii_is_one_of(peek(&ahead, 0), ",)");
+    if (reading->tie == TIE_TIGHT) {
+        /* An argument of a call, unless a log shows the call with its values. */
+        struct span value = span_slice(reading->text, reading->value.start, reading->value.end);
+        return ascii_is_one_of(peek(&ahead, 0), ",)") &&
+               (value.size < 12 || ascii_contains_any(value, ". ( [") || !noise_is_random(value));
+    }
     skip_blanks(&ahead);
     return !ascii_is_one_of(peek(&ahead, 0), "\r\n#\"'`");
 }
 
-/* Whether what a vague name holds is a record's ID, a fingerprint or a lock file's checksum. */
+/* Whether what a vague name holds is a record's ID or a lock file's checksum. */
 static bool identifies(const struct reading *reading, struct span value)
 {
     struct span name = span_slice(reading->text, reading->name.start, reading->name.end);
@@ -241,7 +272,15 @@ static bool identifies(const struct reading *reading, struct span value)
         shape_match(span_of("<uuid>"), value, 0))
         return true;
     return (reading->tie == TIE_BLANK || (reading->tie == TIE_COLON && !reading->quoted)) &&
-           (shape_match(span_of("<H16>"), value, 0) || shape_match(span_of("<x40>"), value, 0));
+           shape_match(span_of("<x40>"), value, 0);
+}
+
+/* OpenPGP keys go by their fingerprints, in capitals. */
+static bool names_pgp_key(const struct reading *reading, struct span value, enum name_kind kind)
+{
+    struct span name = span_slice(reading->text, reading->name.start, reading->name.end);
+    return (kind == NAME_WEAK || ascii_contains(name, span_of("sign"))) &&
+           (shape_match(span_of("<H16>"), value, 0) || shape_match(span_of("<H40>"), value, 0));
 }
 
 /* The fewest characters of a key: the less sure the setting, the more. */
@@ -261,7 +300,7 @@ static bool is_key(const struct reading *reading, struct span value, enum name_k
 {
     if (value.size < least_key_size(reading, kind))
         return false;
-    if (kind == NAME_WEAK && identifies(reading, value))
+    if ((kind == NAME_WEAK && identifies(reading, value)) || names_pgp_key(reading, value, kind))
         return false;
     if (is_code(reading) && reading->tie == TIE_SPACED && value.size < 28 &&
         memchr(value.data, '_', value.size))
@@ -270,7 +309,15 @@ static bool is_key(const struct reading *reading, struct span value, enum name_k
                           (reading->quoted || !ascii_contains_any(value, "( [ -> ::"));
     return (has_key_alphabet(value) ||
             (any_characters && !ascii_contains_any(value, "\\x %s %0"))) &&
-           noise_is_random(value) && !noise_is_reference(value) && !noise_is_sequence(value);
+           noise_could_be_key(value);
+}
+
+/* Whether NAME's last letter is a capital, as an environment variable's is. */
+static bool is_in_capitals(struct span name)
+{
+    while (name.size && !ascii_is_letter(name.data[name.size - 1]))
+        name.size--;
+    return ascii_is_upper(ascii_at(name, name.size - 1));
 }
 
 /* Shells, properties files, connection strings, XML and YAML need no quotes around text. */
@@ -281,9 +328,10 @@ static bool is_literal(const struct reading *reading, struct span name, struct s
     if (reading->quoted)
         return true;
     if (reading->tie == TIE_COLON)
-        return last && shape_match(span_of("<a8-64>"), value, 0) == value.size;
+        return last && (shape_match(span_of("<a8-64>"), value, 0) == value.size ||
+                        shape_match(span_of("<l3-16>-<l3-16>-<l3-16>"), value, 0));
     return reading->tie == TIE_TIGHT &&
-           (!ascii_is_lower(name.data[name.size - 1]) || after == '<' ||
+           (is_in_capitals(name) || after == '<' ||
             (after == ';' && ascii_is_upper(name.data[0])) ||
             (last && memchr(name.data, '.', name.size)));
 }
@@ -320,6 +368,8 @@ static bool is_password(const struct reading *reading, struct span name, struct 
 {
     if (!reading->quoted && (reading->tie == TIE_BLANK || ascii_contains_any(value, "( [")))
         return false;
+    if (reading->tie >= TIE_ARGUMENT && memchr(value.data, ' ', value.size))
+        return false;
     if (value.size > PASSWORD_MOST || is_code(reading) || is_other_pass(reading, name, value) ||
         is_label(reading, value))
         return false;
@@ -333,6 +383,7 @@ static bool is_chosen_secret(const struct reading *reading, struct span name, st
            ascii_ends_with_any(name, "secret secret_key secretkey") &&
            ascii_contains_any(value, "0 1 2 3 4 5 6 7 8 9") &&
            !ascii_contains_any(value, "%2 %3") && noise_could_be_password(value, false) &&
+           (!noise_is_random(value) || noise_could_be_key(value)) &&
            is_password(reading, name, value);
 }
 

@@ -49,7 +49,7 @@ static enum name_kind classify_word(struct span head, struct span word)
         ascii_is_any(word, "pass pw psk passwords dbpass userpass storepass keypass requirepass"))
         return ascii_contains_any(head, captions) ? NAME_PUBLIC : NAME_PASSWORD;
     if (ascii_ends_with_any(word, "secret secrets credential credentials creds apikeys") ||
-        ascii_is_any(word, "bearer authorization"))
+        ascii_is_any(word, "bearer authorization") || ascii_ends_with_any(head, "api_hash apihash"))
         return NAME_SECRET;
     if (ascii_ends_with_any(word, "token"))
         return classify_qualified(span_slice(head, 0, head.size - strlen("token")), NAME_SECRET);
@@ -69,7 +69,7 @@ enum name_kind name_classify(struct span name)
         "fingerprint thumbprint checksum digest sha md commit revision rev integrity sum address "
         "h hash project reference user username email prefix suffix chars alphabet expiry expires "
         "ttl time "
-        "class public pub";
+        "class public pub js css html png svg";
     static const char variants[] =
         "value val data hex b base salt prod production live dev test "
         "admin root db staging old new primary secondary confirm confirmation";

@@ -149,7 +149,7 @@ void search_nearby(struct search *search, struct match word)
     for (; name && setting.label.start < setting.label.end; name = next_name(&cursor, &at)) {
         const struct rule *rule = search_rule(search, name->rule);
         if (suits(rule, &setting, at, word.start - at) &&
-            !(rule->generic && noise_is_sequence(value)))
+            (!rule->generic || noise_could_be_key(value)))
             propose(search, name, word, word.start - at);
     }
 }

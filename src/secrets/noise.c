@@ -103,6 +103,7 @@ static bool is_filler(struct span value, const struct texture *texture)
                                      "1zCsicMWpAA G5Qx2TlKWIA 9184jfhq22 jd733klru7 h480djs93hd8 "
                                      "djahdnhzdauz B5f-4.1JqM";
     return texture->distinct < (value.size < 12 ? 3 : 5) || texture->longest_mask >= 8 ||
+           (texture->separators + texture->symbols >= 3 && ascii_contains_any(value, "... ***")) ||
            (value.size >= 8 &&
             size_max(texture->commonest, texture->repeats) * 5 > value.size * 3) ||
            ascii_ends_with_any(value, documented);
@@ -165,12 +166,40 @@ bool noise_is_random(struct span value)
            !is_filler(value, &texture);
 }
 
-bool noise_is_sequence(struct span value)
+/* Like 0123456789abcdef, a1b2c3d4 or 00010203. */
+static bool is_sequence(struct span value)
 {
-    size_t steps = 0;
-    for (size_t i = 1; i < value.size; i++)
-        steps += ascii_fold(value.data[i]) == ascii_fold(value.data[i - 1]) + 1;
-    return steps * 4 >= value.size * 3;
+    size_t count = 0, steps = 0, strides = 0;
+    uint8_t last[2] = {0}; /* letter and digit */
+    for (size_t i = 0; i < value.size; i++) {
+        uint8_t byte = ascii_fold(value.data[i]), earlier = ascii_fold(ascii_at(value, i - 2));
+        if (!ascii_is_alphanumeric(byte))
+            continue;
+        count++;
+        steps += byte == last[ascii_is_digit(byte)] + 1;
+        strides += byte == earlier || byte == earlier + 1;
+        last[ascii_is_digit(byte)] = byte;
+    }
+    return size_max(steps, strides) * 4 >= count * 3;
+}
+
+/* Like askfj234sdl: typed at random, by fingers that rest on the home row. */
+static bool is_drummed(struct span value)
+{
+    size_t letters = 0, resting = 0;
+    for (size_t i = 0; i < value.size; i++) {
+        letters += ascii_is_letter(value.data[i]);
+        resting += ascii_is_one_of(value.data[i], "asdfjklqwe");
+    }
+    return letters >= 8 && resting * 100 >= letters * 85 && ascii_contains_any(value, "s j k l");
+}
+
+static bool is_made_up(struct span value)
+{
+    /* The UUIDs of manuals, and the digests of nothing. */
+    static const char famous[] = "123e4567-e89b 550e8400-e29b f81d4fae-7dec 3fa85f64-5717 "
+                                 "d41d8cd98f00 da39a3ee5e6b e3b0c44298fc";
+    return is_sequence(value) || is_drummed(value) || ascii_starts_with_any(value, famous);
 }
 
 static bool is_variable(struct span value)
@@ -212,11 +241,17 @@ static bool has_slot(struct span value)
 
 static bool is_enclosed(struct span value)
 {
-    static const char pairs[] = "<>{}[]()%%@@__##$$``";
+    static const char pairs[] = "<>{}[]()%%@@__##$$++``";
     for (const char *pair = pairs; *pair; pair += 2)
         if (value.data[0] == (uint8_t)pair[0] && value.data[value.size - 1] == (uint8_t)pair[1])
-            return !ascii_is_one_of(value.data[0], "%@_#$") || !noise_is_random(value);
+            return !ascii_is_one_of(value.data[0], "%@_#$+") || !noise_is_random(value);
     return false;
+}
+
+static bool has_extension(struct span value)
+{
+    const uint8_t *dot = memrchr(value.data, '.', value.size);
+    return dot && shape_match(span_of(".<l2-7>"), value, (size_t)(dot - value.data)) == value.size;
 }
 
 static bool is_location(struct span value)
@@ -231,15 +266,17 @@ static bool is_location(struct span value)
     struct texture texture = measure(value);
     return ascii_starts_with_any(value, stores) || ascii_ends_with_any(value, files) ||
            ascii_contains(value, span_of("://")) ||
-           (memchr(value.data, '/', value.size) && !jumps_at_least(&texture, 42));
+           (memchr(value.data, '/', value.size) &&
+            (!jumps_at_least(&texture, 42) || has_extension(value)));
 }
 
 static bool is_public_key(struct span value)
 {
     /* How the base64 of SSH keys and of the common SubjectPublicKeyInfo structures starts. */
-    return ascii_starts_with_any(
-               value,
-               "AAAAB3Nza AAAAC3Nza AAAAE2VjZ MFkwEwYH MCowBQYD MIGfMA0G MIIBIjAN MIICIjAN") ||
+    static const char encoded[] =
+        "AAAAB3Nza AAAAC3Nza AAAAE2VjZ MFkwEwYH MCowBQYD MIGfMA0G MIIBIjAN MIICIjAN";
+    static const char publishable[] = "pk_live_ pk_test_ sb_publishable_ phc_ price_";
+    return ascii_starts_with_any(value, encoded) || ascii_starts_with_any(value, publishable) ||
            shape_match(span_of("<x2>:<x2>:<x2>:<x2>:<x2>:<x2>"), value, 0);
 }
 
@@ -255,29 +292,67 @@ bool noise_is_reference(struct span value)
            is_enclosed(value) || is_location(value) || is_version(value) || is_public_key(value);
 }
 
+bool noise_could_be_key(struct span value)
+{
+    return noise_is_random(value) && !noise_is_reference(value) && !is_made_up(value);
+}
+
 static bool is_placeholder(struct span value)
 {
     static const char marks[] = "example sample changeme change_me change-me changeit changethis "
                                 "your dummy placeholder redacted replace insert todo fixme fake "
-                                "anonymous &lt; \\x xxx *** ... %s %d %v {} {0} \\n";
+                                "generate anonymous &lt; \\x xxx *** ... %s %d %v {} {0} \\n";
     return ascii_contains_any(value, marks) ||
            ascii_is_any(value, "abc123 abc1234 abcd1234 test123 test1234") ||
            ascii_ends_with_any(value, "here : = , (");
 }
 
+static bool speaks_of_passwords(struct span value)
+{
+    return ascii_contains_any(
+        value, "pass pwd secret token key auth cred test user login foo hash crypt input field");
+}
+
 /* Words that describe a password, or the lack of one, rather than being one. */
 static bool is_description(struct span value)
 {
-    static const char parts[] =
-        "pass pwd secret token key auth cred test user login foo hash crypt input field";
     static const char words[] =
         "true false null none nil undefined empty blank string str text bytes number integer "
         "boolean object value required optional hidden masked default unknown invalid wrong "
         "incorrect missing disabled enabled unset prompt plain plaintext basic bearer digest "
         "something anything whatever other random generated same correct current expired success "
         "failed error ignored unused guest admin root tiger postgres mysql define undef "
-        " varchar include same-origin omit name email";
-    return ascii_contains_any(value, parts) || ascii_is_any(value, words);
+        "varchar include same-origin omit name email";
+    return speaks_of_passwords(value) || ascii_is_any(value, words);
+}
+
+/* Whether a digit in VALUE is more than a count, such as that in "8 characters". */
+static bool has_attached_digit(struct span value)
+{
+    for (size_t i = 0; i < value.size; i++) {
+        uint8_t before = ascii_at(value, i - 1), after = ascii_at(value, i + 1);
+        if (ascii_is_digit(value.data[i]) &&
+            (ascii_is_letter(before) || ascii_is_one_of(after, "!@#*") ||
+             (ascii_is_digit(before) && ascii_is_digit(after))))
+            return true;
+    }
+    return false;
+}
+
+/* Most text with spaces that a password's name holds is a prompt, a message or a query. */
+static bool could_be_phrase(struct span value, const struct texture *texture)
+{
+    static const char grammar[] = "a an the is are be was has must should cannot can not no to of "
+                                  "for at in on or and if with from this please enter de la";
+    struct span rest = value, word;
+    while (span_split(&rest, ' ', &word))
+        if (word.size == 0 || ascii_is_any(word, grammar))
+            return false;
+    if (value.size < 12 || texture->foreign || speaks_of_passwords(value) || ascii_ends_with_any(value, ". ?") ||
+        ascii_contains_any(value, ", : ; = % $ < ( [ { / \\ |"))
+        return false;
+    return has_attached_digit(value) ||
+           (texture->spaces >= 3 && texture->lower + texture->spaces == value.size);
 }
 
 bool noise_could_be_password(struct span value, bool literal)
@@ -285,14 +360,16 @@ bool noise_could_be_password(struct span value, bool literal)
     if (value.size < 4 || noise_is_reference(value))
         return false;
     if (noise_is_random(value))
-        return !noise_is_sequence(value);
+        return !is_sequence(value);
     struct texture texture = measure(value);
     size_t letters = texture.lower + texture.upper;
-    if (texture.spaces || texture.foreign * 3 > value.size || value.size > 64 ||
-        is_filler(value, &texture) || is_placeholder(value))
+    if (texture.foreign * 3 > value.size || value.size > 64 || is_filler(value, &texture) ||
+        is_placeholder(value))
         return false;
+    if (texture.spaces)
+        return literal && could_be_phrase(value, &texture);
     if (letters == 0)
-        return literal && texture.digits >= 6 && !texture.separators && !noise_is_sequence(value);
+        return literal && texture.digits >= 6 && !texture.separators && !is_sequence(value);
     if (!texture.digits && !ascii_contains_any(value, "! @ # $ % ^ & * ? ~ +"))
         return literal && value.size >= 5 && texture.lower && !texture.foreign &&
                !texture.symbols && !is_description(value);

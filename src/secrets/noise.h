@@ -10,8 +10,8 @@ bool noise_could_be_token(struct span body);
 /* Whether VALUE looks generated rather than written. */
 bool noise_is_random(struct span value);
 
-/* Whether VALUE mostly counts upwards, like the 0123456789abcdef of a test vector. */
-bool noise_is_sequence(struct span value);
+/* Whether VALUE is random and no reference, nor made up as a manual's or a test's keys are. */
+bool noise_could_be_key(struct span value);
 
 /* Whether VALUE stands for something kept elsewhere: a variable, a template, a path, a URL, a
  * version or a public key. */

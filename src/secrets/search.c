@@ -59,6 +59,29 @@ static bool is_excused(struct search *search, const struct rule *rule,
            allowlists_excuse(&rule->allowed, &context->scratch, context->origin, targets);
 }
 
+/* Whether a provider's prefix is at AT, with far too little after it for any of its tokens. One
+ * that is only a little short, or too long, may be of a format that we do not know. */
+static bool is_cut_token(const struct search *search, size_t at)
+{
+    static const char common[] = "key- api- sdk- pat- secret_ token- service: base64: standard_";
+    struct keyword_cursor cursor = {&search->context->set->triggers, search->text, at, at + 1, 0};
+    bool cut = false;
+    for (const struct keyword *keyword; (keyword = keywords_next(&cursor, &at));) {
+        if (search_rule(search, keyword->rule)->kind != RULE_TOKEN ||
+            keyword->word.data != keyword->shape.data || keyword->word.size < WEAK_PREFIX ||
+            memcmp(search->text.data + at, keyword->word.data, keyword->word.size) != 0 ||
+            ascii_is_any(keyword->word, common))
+            continue;
+        size_t size = keyword->word.size, least = shape_summarize(keyword->shape).least;
+        while (size < least && shape_class_has('t', 0, ascii_at(search->text, at + size)))
+            size++;
+        if (size * 5 >= least * 4)
+            return false;
+        cut = true;
+    }
+    return cut;
+}
+
 void search_propose(struct search *search, struct candidate candidate)
 {
     struct search_context *context = search->context;
@@ -76,6 +99,7 @@ void search_propose(struct search *search, struct candidate candidate)
         candidate.match.start = size_min(candidate.match.start, name.start);
 
     if (candidate.secret.size == 0 ||
+        (rule->test == VALUE_RANDOM && is_cut_token(search, candidate.place.start)) ||
         (rule->entropy > 0 && entropy_of(candidate.secret) <= rule->entropy) ||
         (rule->path &&
          !regex_matches(rule->path, &context->scratch, span_of(context->origin->path))))
@@ -100,7 +124,7 @@ static bool passes(enum value_test test, struct span value)
     case VALUE_TOKEN:
         return noise_could_be_token(value);
     case VALUE_RANDOM:
-        return noise_is_random(value) && !noise_is_reference(value) && !noise_is_sequence(value);
+        return noise_could_be_key(value);
     case VALUE_PASSWORD:
         return noise_could_be_password(value, true);
     default:
