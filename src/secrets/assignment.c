@@ -330,10 +330,9 @@ static bool is_literal(const struct reading *reading, struct span name, struct s
     if (reading->tie == TIE_COLON)
         return last && (shape_match(span_of("<a8-64>"), value, 0) == value.size ||
                         shape_match(span_of("<l3-16>-<l3-16>-<l3-16>"), value, 0));
-    return reading->tie == TIE_TIGHT &&
-           (is_in_capitals(name) || after == '<' ||
-            (after == ';' && ascii_is_upper(name.data[0])) ||
-            (last && memchr(name.data, '.', name.size)));
+    return reading->tie == TIE_TIGHT && (is_in_capitals(name) || after == '<' ||
+                                         (after == ';' && ascii_is_upper(name.data[0])) ||
+                                         (last && memchr(name.data, '.', name.size)));
 }
 
 /* Whether VALUE has nothing but letters and separators. */

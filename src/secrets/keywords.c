@@ -4,28 +4,51 @@
 
 #include "secrets/ascii.h"
 
-/* The low five bits of a letter are the same in both cases. */
-enum { BITS = 5, HASHED_BYTES = 3, CHAIN_COUNT = 1 << (BITS * HASHED_BYTES) };
+/* Bytes are hashed by a code of five bits: one for each letter, and a few for all the rest. */
+enum { BITS = 5, HASHED_BYTES = 3, CHAIN_BITS = 14 };
 
-static uint32_t roll(uint32_t hash, uint8_t byte)
+static void assign_codes(uint8_t codes[static 256])
 {
-    return (hash << BITS | (byte & ((1U << BITS) - 1))) & (CHAIN_COUNT - 1);
+    static const char marks[] = "_-./";
+    uint8_t code = 0;
+    for (uint8_t letter = 'a'; letter <= 'z'; letter++)
+        codes[letter] = codes[letter - 'a' + 'A'] = ++code;
+    for (const char *mark = marks; *mark; mark++)
+        codes[(uint8_t)*mark] = ++code;
+    memset(codes + '0', ++code, 10);
+}
+
+static uint32_t roll(uint32_t recent, uint8_t code)
+{
+    return (recent << BITS | code) & ((1U << (BITS * HASHED_BYTES)) - 1);
+}
+
+static struct keyword_chain *chain_of(const struct keywords *index, uint32_t recent)
+{
+    return &index->chains[recent * UINT32_C(2654435761) >> (32 - CHAIN_BITS)];
 }
 
 void keywords_add(struct keywords *index, struct keyword keyword)
 {
-    if (!index->chains)
-        index->chains = memory_zeroed(CHAIN_COUNT, sizeof *index->chains);
-    uint32_t first = 0, count = 1;
+    if (!index->chains) {
+        index->chains = memory_zeroed(1 << CHAIN_BITS, sizeof *index->chains);
+        assign_codes(index->codes);
+    }
+    struct span word = keyword.word;
+    uint32_t first = 0, count = 1, number = (uint32_t)index->all.count;
     for (size_t i = 0; i < HASHED_BYTES; i++) {
-        first = roll(first, i < keyword.word.size ? keyword.word.data[i] : 0);
-        if (i >= keyword.word.size)
+        first = roll(first, i < word.size ? index->codes[word.data[i]] : 0);
+        if (i >= word.size)
             count <<= BITS; /* A short word joins the chain of whatever may follow it. */
     }
-    for (uint32_t hash = first; hash < first + count; hash++) {
-        LIST_PUSH(index->links,
-                  (struct keyword_link){(uint32_t)index->all.count, index->chains[hash]});
-        index->chains[hash] = (uint32_t)index->links.count;
+    for (uint32_t recent = first; recent < first + count; recent++) {
+        struct keyword_chain *chain = chain_of(index, recent);
+        chain->followers |=
+            word.size > HASHED_BYTES ? 1U << index->codes[word.data[HASHED_BYTES]] : UINT32_MAX;
+        if (chain->first && index->links.items[chain->first - 1].keyword == number)
+            continue;
+        LIST_PUSH(index->links, (struct keyword_link){number, chain->first});
+        chain->first = (uint32_t)index->links.count;
     }
     LIST_PUSH(index->all, keyword);
 }
@@ -40,16 +63,21 @@ void keywords_free(struct keywords *index)
 /* Moves AT past the next offset that has a chain, and returns the chain; or 0 at the end. */
 static uint32_t next_chain(struct keyword_cursor *cursor)
 {
-    const uint32_t *chains = cursor->index->chains;
     struct span text = cursor->text;
     size_t at = cursor->at, end = cursor->end;
-    uint32_t hash = roll(roll(0, ascii_at(text, at)), ascii_at(text, at + 1)), link = 0;
-    for (; at < end && !link; at++) {
-        hash = roll(hash, ascii_at(text, at + 2));
-        link = chains[hash];
+    const uint8_t *codes = cursor->index->codes;
+    uint32_t recent = roll(codes[ascii_at(text, at)], codes[ascii_at(text, at + 1)]);
+    for (uint8_t next = codes[ascii_at(text, at + 2)]; at < end; at++) {
+        recent = roll(recent, next);
+        next = codes[ascii_at(text, at + HASHED_BYTES)];
+        const struct keyword_chain *chain = chain_of(cursor->index, recent);
+        if (chain->followers >> next & 1) {
+            cursor->at = at + 1;
+            return chain->first;
+        }
     }
     cursor->at = at;
-    return link;
+    return 0;
 }
 
 const struct keyword *keywords_next(struct keyword_cursor *cursor, size_t *place)

@@ -18,10 +18,18 @@ struct keyword_link {
     uint32_t keyword, next;
 };
 
+/* The keywords whose first three bytes have one hash. */
+struct keyword_chain {
+    uint32_t
+        followers;  /* a bit for the code of each fourth byte: it spares most walks of the chain */
+    uint32_t first; /* links count from 1 */
+};
+
 struct keywords {
     LIST_OF(struct keyword) all;
     LIST_OF(struct keyword_link) links;
-    uint32_t *chains; /* by a hash of three bytes; links count from 1 */
+    struct keyword_chain *chains;
+    uint8_t codes[256];
 };
 
 void keywords_add(struct keywords *index, struct keyword keyword);

@@ -348,7 +348,8 @@ static bool could_be_phrase(struct span value, const struct texture *texture)
     while (span_split(&rest, ' ', &word))
         if (word.size == 0 || ascii_is_any(word, grammar))
             return false;
-    if (value.size < 12 || texture->foreign || speaks_of_passwords(value) || ascii_ends_with_any(value, ". ?") ||
+    if (value.size < 12 || texture->foreign || speaks_of_passwords(value) ||
+        ascii_ends_with_any(value, ". ?") ||
         ascii_contains_any(value, ", : ; = % $ < ( [ { / \\ |"))
         return false;
     return has_attached_digit(value) ||

@@ -92,8 +92,8 @@ static bool fill_query(struct query *query, const span_list *words, struct error
     _Static_assert(SHAPE_SOLID_RUN == 16 && SEARCH_WIDE_LEAST == 8, "the patterns count to these");
     static const char wide[] = "([\t\r -~]\0){8}";
     const struct span runs[] = {
-        span_of("[a-z0-9+/]{16}"),
-        span_of("-[0-9a-f]{4}-[0-9a-f]{4}-"), /* a UUID */
+        span_of("(^|[^a-z0-9+/])[a-z0-9+/]{16}"), /* with one start, states are cheap to build */
+        span_of("-[0-9a-f]{4}-[0-9a-f]{4}-"),     /* a UUID */
         span_of(
             "%(2[5bf]|[0-7][0-9a-f]%)|\\\\(/|u00)"), /* escapes that break up a run or a keyword */
         span_make(wide, sizeof wide - 1),
