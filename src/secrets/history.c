@@ -38,6 +38,9 @@ static bool split_range(struct history *history, const char *range, struct error
          word = strtok_r(NULL, " \t\n", &rest)) {
         if (!is_revision(word))
             return error_set(error, "'%s' cannot be part of a range", word);
+        /* Git would supply HEAD, and a gate whose $BASE is not set would pass everything. */
+        if (span_starts_with(span_of(word), span_of("..")))
+            return error_set(error, "the range '%s' has no base", word);
         LIST_PUSH(history->range, word);
     }
     return history->range.count || error_set(error, "the range of --history is empty");
@@ -156,22 +159,14 @@ static bool add_tree(struct history *history, const struct object_id *tree, stru
  */
 static bool scan_named_trees(struct history *history, struct error *error)
 {
-    struct git git;
-    GIT_START(&git, NULL, "for-each-ref",
-              "--format=%(if:equals=tree)%(objecttype)%(then)%(objectname)%(end)"
-              "%(if:equals=tree)%(*objecttype)%(then)%(*objectname)%(end)");
-    for (struct span line; git_read_field(&git, '\n', &line);) {
-        struct object_id tree;
-        if (line.size && (object_id_parse(line, &tree) || git_reject(&git)) &&
-            !add_tree(history, &tree, error)) {
-            git_abandon(&git);
-            return false;
-        }
-    }
     struct store *store = &history->changes.store;
+    for (size_t i = 0; i < store->delivered; i++)
+        if (store->objects.items[i]->is_tree &&
+            !add_tree(history, &store->objects.items[i]->id, error))
+            return false;
     if (store->delivered < store->objects.count)
         store_scan(store, NULL, NULL);
-    return git_finish(&git, error);
+    return true;
 }
 
 static bool scan_commits(struct history *history, struct git *lister, struct error *error)
@@ -198,7 +193,7 @@ static bool scan_commits(struct history *history, struct git *lister, struct err
     if (!history->listed || store->broken || store->delivered < store->objects.count)
         return true;
     return git_finish(&history->differ.git, error) && follow_renames(&history->changes, error) &&
-           (history->changes.kind != CHANGES_EVER || scan_named_trees(history, error));
+           scan_named_trees(history, error);
 }
 
 static void scan_range(struct history *history)

@@ -11,7 +11,7 @@ static void assign_codes(uint8_t codes[static 256])
 {
     static const char marks[] = "_-./";
     uint8_t code = 0;
-    for (uint8_t letter = 'a'; letter <= 'z'; letter++)
+    for (int letter = 'a'; letter <= 'z'; letter++)
         codes[letter] = codes[letter - 'a' + 'A'] = ++code;
     for (const char *mark = marks; *mark; mark++)
         codes[(uint8_t)*mark] = ++code;

@@ -9,12 +9,15 @@
 #include "input/reader.h"
 #include "secrets/plumbing.h"
 
-static void drop_carriage_returns(struct buffer *text)
+/* A line may end in CR, in LF, or in both. */
+static void unify_line_ends(struct buffer *text)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < text->size; i++)
-        if (text->data[i] != '\r' || i + 1 == text->size || text->data[i + 1] != '\n')
-            text->data[kept++] = text->data[i];
+    for (size_t i = 0; i < text->size; i++) {
+        uint8_t byte = text->data[i];
+        if (byte != '\r' || i + 1 == text->size || text->data[i + 1] != '\n')
+            text->data[kept++] = byte == '\r' ? '\n' : byte;
+    }
     text->size = kept;
 }
 
@@ -26,7 +29,7 @@ static bool decode(struct entry entry, struct document *document, struct error *
     document->found = true;
     if (!reader_read_all(&entry, &options, &document->text, error))
         return false;
-    drop_carriage_returns(&document->text);
+    unify_line_ends(&document->text);
     return true;
 }
 
@@ -68,6 +71,18 @@ static bool is_link(const struct shelf *shelf, const char *path, struct span blo
     return size > 0 && span_equal(blob, span_make(target, (size_t)size));
 }
 
+/* The object server calls it missing too if a commit has a file whose contents a partial clone
+ * lacks. Scanning on without its rules could miss a secret. */
+static bool check_absence(const char *name, struct error *error)
+{
+    struct git git;
+    struct span id;
+    GIT_START(&git, NULL, "rev-parse", "--verify", "--quiet", name);
+    bool listed = git_read_field(&git, '\n', &id);
+    git_abandon(&git);
+    return !listed || error_set(error, "%s: git's object is missing or corrupt", name);
+}
+
 static bool fetch(const struct shelf *shelf, const char *path, struct object *object,
                   struct error *error)
 {
@@ -79,9 +94,12 @@ static bool fetch(const struct shelf *shelf, const char *path, struct object *ob
         path += 2;
     char *name = join(shelf->revision[0] ? shelf->revision : ":0", ":", path);
     git_request(shelf->server, span_of(name));
-    bool sound = object_read(shelf->server, span_of(name), object);
+    bool sound =
+        object_read(shelf->server, span_of(name), object) || git_finish(shelf->server, error);
+    if (sound && object->type == OBJECT_MISSING && shelf->revision[0])
+        sound = check_absence(name, error);
     free(name);
-    return sound || git_finish(shelf->server, error);
+    return sound;
 }
 
 static bool read_from_git(const struct shelf *shelf, const char *path, struct document *document,

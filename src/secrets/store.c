@@ -108,6 +108,7 @@ static bool feed_object(void *context, struct entry *entry)
         return true;
     }
     buffer_reserve(&object.content, 0);
+    stored->is_tree = object.type == OBJECT_TREE;
     if (object.type == OBJECT_COMMIT || object.type == OBJECT_TAG)
         keep_message(store, stored, &object);
     entry->kind = ENTRY_MEMORY;

@@ -11,6 +11,7 @@ struct stored {
     struct subject subject;
     struct object_id id;
     bool claims_no_parent; /* a commit that git listed without parents */
+    bool is_tree;          /* known once it is scanned; its files are not */
     uint8_t server;
     char label[]; /* a file's path; otherwise a ref's name, or "" */
 };

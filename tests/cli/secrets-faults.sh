@@ -32,7 +32,7 @@ with_fault() {
 }
 
 # shellcheck disable=SC2016
-for pair in --staged:{rev-parse,cat-file,diff-index} --history:{rev-parse,rev-list,cat-file,diff-tree,for-each-ref} .:ls-files; do
+for pair in --staged:{rev-parse,cat-file,diff-index} --history:{rev-parse,rev-list,cat-file,diff-tree} .:ls-files; do
     task=${pair%:*} victim=${pair#*:}
     with_fault "$task" "$victim" 'kill -KILL $$' 'was killed by signal 9'
     with_fault "$task" "$victim" 'real "$@"; kill -TERM $$' 'was killed by signal 15'
@@ -53,10 +53,10 @@ said 'cannot write the output'
 expect 1 '' quietly bash -c 'trap "" CHLD; exec vkgrep-secrets --staged'
 expect 1 '' bash -c 'vkgrep-secrets >report' && rm report
 
-# With few descriptors, each task finds its secret or fails aloud.
+# With few descriptors, each task finds its secret or fails aloud. The loader needs number 3.
 for task in --staged --history .; do
     for limit in 4 6 8 10 12 14 16 20; do
-        report=$(ulimit -n $limit && vkgrep-secrets $task 2>&1)
+        report=$(exec 3>&- && ulimit -n $limit && vkgrep-secrets $task 2>&1)
         case "$? $report" in
         '1 '*':1:1: '* | '2 '*'Too many open files'*) same "$task with $limit descriptors" sound sound ;;
         *) same "$task with $limit descriptors" sound "$report" ;;

@@ -31,6 +31,8 @@ expect 2 '' places --history=absent..HEAD
 said absent
 expect 2 '' places --history=
 said 'is empty'
+expect 2 '' places --history=..HEAD
+said 'has no base'
 expect 2 '' places --history='--output=written HEAD'
 said 'cannot be part of a range'
 
@@ -55,6 +57,8 @@ git tag -m "named like a commit" "$(printf '%040d' 1)"
 git tag loose "$(git hash-object -w --stdin <<<"$three")"
 git tag tree "$(printf '100644 blob %s\tleaf\n' "$(token 4 | git hash-object -w --stdin)" | git mktree)"
 expect 1 "(object $(git rev-parse loose)):1\n(tag v1):1\n(commit message):3@$first\nleaf:1\n" places --history
+git tag -m annotated wrapper tree
+expect 1 'leaf:1\n' places --history=wrapper
 
 repository replaced
 echo "$one" >file && commit secret && secret=$(short_id HEAD)
@@ -93,6 +97,9 @@ expect 1 "a:1@$change\nb:1@$change\nc:1@$change\nd:1@$change\n" places --history
 expect 1 "b:1@$change\nd:1@$change\n" places --history=main..change --untrusted \
     --config=.vkgrep.toml --baseline=.vkgrep-baseline
 expect 1 'a:1\nb:1\nc:1\nd:1\nfixture:1\n' places --untrusted
+blob=$(git rev-parse main:.vkgrep.toml) && rm -f ".git/objects/${blob:0:2}/${blob:2}"
+expect 2 '' places --history=main..change --untrusted
+said ".vkgrep.toml: git's object is missing"
 
 # Enough objects for several servers, and more requests than a pipe holds.
 repository long

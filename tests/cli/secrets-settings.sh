@@ -10,6 +10,7 @@ in_each_encoding() {
     text=$(sed 's/$/\r/' "$1")
     printf '\357\273\277%s' "${text%$'\r'}" >"$1" && "${@:2}"
     printf '%s\n' "$text" | iconv -t UTF-16 >"$1" && "${@:2}"
+    tr -d '\n' <<<"$text" >"$1" && "${@:2}"
     printf '%s\n' "$text" >"$1" && "${@:2}"
 }
 
