@@ -3,6 +3,9 @@
 /* For how many bytes of text each list starts with one entry. */
 enum { BYTES_PER_SEGMENT = 1024, BYTES_PER_MARK = 512, BYTES_PER_SPAN = 64, BYTES_PER_ENTRY = 512 };
 
+/* Results stay in host memory for the whole scan, in every batch, so their growth has a bound. */
+enum { MOST_RESULTS_PER_BYTE = 4, MOST_RESULTS_AT_LEAST = 4 << 20 };
+
 /* A multiple of GROUP_SIZE, and never 0. */
 static uint32_t list_capacity(size_t count)
 {
@@ -130,6 +133,8 @@ bool workspace_enlarge(struct gpu *gpu, struct workspace *space, struct summary_
     layout.span_capacity = enlarged(layout.span_capacity, needs.span_count);
     layout.entry_capacity = enlarged(layout.entry_capacity, needs.entry_count);
     size_t work_size = lay_out_work(&layout), results_size = lay_out_results(&layout);
+    if (results_size > size_max(MOST_RESULTS_PER_BYTE * space->capacity, MOST_RESULTS_AT_LEAST))
+        return false;
 
     VkDescriptorBufferInfo *ranges = space->ranges;
     struct storage work = {0}, results = {0};

@@ -32,7 +32,7 @@ void workspace_destroy(struct gpu *gpu, struct workspace *space);
 
 bool workspace_holds(const struct workspace *space, const struct summary_quad *needs);
 
-/* Returns false if the device cannot have lists that large. The results then stay readable. */
+/* Returns false if lists that large are too costly, or refused. The results then stay readable. */
 bool workspace_enlarge(struct gpu *gpu, struct workspace *space, struct summary_quad needs);
 
 static inline void *workspace_result(const struct workspace *space, size_t quad)
