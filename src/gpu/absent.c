@@ -36,6 +36,7 @@ void gpu_batch_destroy(struct gpu_batch *batch)
         abort();                                                                                   \
     }
 
+UNREACHABLE(bool gpu_load(struct gpu *gpu, struct query *query, struct error *error))
 UNREACHABLE(const char *gpu_name(const struct gpu *gpu))
 UNREACHABLE(struct gpu_batch *gpu_batch_create(struct gpu *gpu, size_t capacity,
                                                struct error *error))

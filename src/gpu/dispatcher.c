@@ -42,12 +42,14 @@ static bool build_kernels(struct gpu *gpu, struct error *error)
         [KERNEL_INTERN] = {span_make(intern, sizeof intern), gpu->task == GPU_TALLY},
         [KERNEL_REPORT] = {span_make(report, sizeof report), true},
     };
-    bool built = pipeline_layout_create(&gpu->device, &gpu->layout, error);
+    bool built = true;
     for (size_t i = 0; built && i < KERNEL_COUNT; i++) {
         /* The other kernels have one variant, so that the driver's cache serves every task. */
         uint32_t variant = i == KERNEL_DFA_SPANS ? gpu->task : 0;
-        built = !kernels[i].needed || pipeline_create(&gpu->device, &gpu->layout, kernels[i].code,
-                                                      variant, &gpu->kernels[i], error);
+        gpu->needed[i] = kernels[i].needed;
+        if (gpu->needed[i] && !gpu->kernels[i])
+            built = pipeline_create(&gpu->device, &gpu->layout, kernels[i].code, variant,
+                                    &gpu->kernels[i], error);
     }
     return built;
 }
@@ -81,15 +83,28 @@ static bool send_tables(struct gpu *gpu, struct query *query, struct error *erro
            (send_table(gpu, TABLE_OF_LINES, gpu->plan->lines, error) && send_globs(gpu, error));
 }
 
+bool gpu_load(struct gpu *gpu, struct query *query, struct error *error)
+{
+    if (!gpu_is_sound(gpu, error))
+        return false;
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
+        if (!submission_poll(&gpu->mirrors[i].update, true, error))
+            return gpu_fail(gpu, error);
+        mirror_close(&gpu->device, &gpu->mirrors[i]);
+    }
+    gpu->plan = query_plan(query);
+    return (send_tables(gpu, query, error) && build_kernels(gpu, error)) || gpu_fail(gpu, error);
+}
+
 struct gpu *gpu_open(const struct gpu_request *request, struct error *error)
 {
     struct gpu *gpu = memory_zeroed(1, sizeof *gpu);
-    gpu->plan = query_plan(request->query);
     gpu->task = request->task;
     pthread_mutex_init(&gpu->mirrors_lock, NULL);
     pthread_mutex_init(&gpu->failure_lock, NULL);
     if (device_open(&gpu->device, request->device, request->allow_software, error) &&
-        send_tables(gpu, request->query, error) && build_kernels(gpu, error))
+        pipeline_layout_create(&gpu->device, &gpu->layout, error) &&
+        gpu_load(gpu, request->query, error))
         return gpu;
     gpu_fail(gpu, error);
     gpu_close(gpu);

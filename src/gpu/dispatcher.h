@@ -22,7 +22,8 @@ struct gpu {
     const struct query_plan *plan;
     enum gpu_task task;
     struct pipeline_layout layout;
-    VkPipeline kernels[KERNEL_COUNT]; /* only those that the query and the task need */
+    bool needed[KERNEL_COUNT];        /* by the query and the task */
+    VkPipeline kernels[KERNEL_COUNT]; /* each is built when it is first needed */
 
     pthread_mutex_t mirrors_lock;
     struct mirror mirrors[TABLE_COUNT];

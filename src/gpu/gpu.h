@@ -31,6 +31,10 @@ struct gpu;
  * device will do. A query's tables can be sent to one device, once. */
 struct gpu *gpu_open(const struct gpu_request *request, struct error *error);
 
+/* Puts QUERY in the place of the last one, which is far quicker than opening the device again. No
+ * batch may exist. */
+bool gpu_load(struct gpu *gpu, struct query *query, struct error *error);
+
 /* After every batch is destroyed. A program that is about to exit need not call it. */
 void gpu_close(struct gpu *gpu);
 

@@ -9,6 +9,8 @@ EXTRA_DIST += $(KERNELS) $(SHADER_INCLUDES)
 EXTRA_DIST += tests/cli/gpu-faults.sh tests/unit/gpu_stack.comp tests/unit/vk_layer_settings.txt
 
 libengine_a_SOURCES += src/gpu/gpu.h src/cpu/glob.c src/cpu/glob.h
+KERNEL_TEST_SUPPORT = \
+	tests/unit/gpu_rig.c tests/unit/gpu_rig.h tests/unit/gpu_support.c tests/unit/gpu_support.h
 
 if VULKAN
 libengine_a_SOURCES += \
@@ -39,7 +41,6 @@ KERNEL_TESTS = \
 	tests/unit/gpu_utf8_validate
 check_PROGRAMS += $(KERNEL_TESTS)
 TESTS += $(KERNEL_TESTS)
-KERNEL_TEST_SUPPORT = tests/unit/gpu_support.c tests/unit/gpu_support.h
 tests_unit_gpu_dfa_scan_SOURCES = tests/unit/gpu_dfa_scan.c $(KERNEL_TEST_SUPPORT)
 tests_unit_gpu_glob_SOURCES = tests/unit/gpu_glob.c $(KERNEL_TEST_SUPPORT)
 tests_unit_gpu_intern_SOURCES = tests/unit/gpu_intern.c $(KERNEL_TEST_SUPPORT)

@@ -107,4 +107,5 @@ void mirror_close(const struct device *device, struct mirror *mirror)
     storage_destroy(device, &mirror->staging);
     storage_destroy(device, &mirror->storage);
     free(mirror->runs.items);
+    *mirror = (struct mirror){0};
 }

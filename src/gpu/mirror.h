@@ -25,7 +25,7 @@ bool mirror_open_table(struct device *device, struct dfa *dfa, struct mirror *mi
 bool mirror_open_constant(struct device *device, struct span words, struct mirror *mirror,
                           struct error *error);
 
-/* Its update is not running. */
+/* Its update is not running. Leaves MIRROR all zeros. */
 void mirror_close(const struct device *device, struct mirror *mirror);
 
 /* Sends the rows that changed, unless the last update is still on its way: a stale mirror only

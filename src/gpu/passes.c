@@ -5,7 +5,7 @@
 
 enum extent { OVER_SLICES, OVER_STARTS, OVER_SPANS, ONCE };
 
-/* A pass runs if its kernel was built and it serves the task. */
+/* A pass runs if its kernel is needed and it serves the task. */
 static const struct pass {
     enum kernel kernel;
     uint32_t number;
@@ -66,7 +66,7 @@ void passes_record_kernels(const struct device *device, VkCommandBuffer commands
     };
 
     for (const struct pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
-        if (!gpu->kernels[pass->kernel] || !(pass->tasks & ONLY(gpu->task)))
+        if (!gpu->needed[pass->kernel] || !(pass->tasks & ONLY(gpu->task)))
             continue;
         parameters.pass = pass->number;
         pipeline_dispatch(device, commands,

@@ -17,7 +17,8 @@ fuzz:
 fuzzer: $(noinst_LIBRARIES)
 	$(COMPILE) -c -o $(NAME)-fuzzer.o $(srcdir)/tests/fuzz/$(NAME).c
 	$(COMPILE) -c -o support-fuzzer.o $(srcdir)/tests/fuzz/support.c
+	$(COMPILE) -c -o rig-fuzzer.o $(srcdir)/tests/unit/gpu_rig.c
 	$(CXX) $(SANITIZERS) -fsanitize=fuzzer -o $(NAME)-fuzzer $(NAME)-fuzzer.o support-fuzzer.o \
-		$(noinst_LIBRARIES) $(noinst_LIBRARIES) $(ENGINE_LIBS) $(SECRETS_LIBS)
+		rig-fuzzer.o $(noinst_LIBRARIES) $(noinst_LIBRARIES) $(ENGINE_LIBS) $(SECRETS_LIBS)
 
 .PHONY: fuzz fuzzer

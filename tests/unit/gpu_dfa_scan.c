@@ -154,6 +154,19 @@ START_TEST(more_matches_than_any_buffer_holds_leave_lines_undecided)
 }
 END_TEST
 
+START_TEST(marks_cannot_take_many_times_the_memory_of_the_text)
+{
+    enum { LINES = CAPACITY / 4 };
+    struct rig rig = open_extended("^$", GPU_MARK);
+    struct buffer text = {0};
+    append_repeated(&text, "\n", LINES);
+    rig_run(&rig, buffer_span(&text));
+    ck_assert_uint_eq(rig.undecided, LINES);
+    buffer_free(&text);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(long_lines_are_decided_where_neighbours_agree)
 {
     struct rig rig = open_extended("needle\n^x.*y$", GPU_MARK);
@@ -230,6 +243,18 @@ START_TEST(a_filter_selects_nothing_by_itself)
 }
 END_TEST
 
+START_TEST(nothing_of_an_earlier_query_stays_on_the_device)
+{
+    struct rig rig = rig_open(make_query(default_options(), SYNTAX_GLOB, "?b"), GPU_MARK, CAPACITY);
+    rig_decide(&rig, span_of("ab\naa\nbb\n"));
+    ck_assert_uint_eq(rig.selected, 2);
+    rig_change_query(&rig, make_query(default_options(), SYNTAX_EXTENDED, "(b)\\1"));
+    rig_run(&rig, span_of("ab\naa\nbb\n"));
+    ck_assert(rig.selected == 0 && rig.undecided > 0);
+    rig_close(&rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = NULL;
@@ -241,10 +266,12 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_match_across_a_boundary_is_found);
     tcase_add_loop_test(tests, a_full_buffer_drops_nothing, GPU_MARK, GPU_TALLY + 1);
     tcase_add_test(tests, more_matches_than_any_buffer_holds_leave_lines_undecided);
+    tcase_add_test(tests, marks_cannot_take_many_times_the_memory_of_the_text);
     tcase_add_test(tests, long_lines_are_decided_where_neighbours_agree);
     tcase_add_loop_test(tests, a_line_past_the_work_bound_gives_no_spans, GPU_MATCHES,
                         GPU_TALLY + 1);
     tcase_add_test(tests, unbuilt_transitions_leave_lines_undecided_until_they_are_sent);
     tcase_add_test(tests, a_filter_selects_nothing_by_itself);
+    tcase_add_test(tests, nothing_of_an_earlier_query_stays_on_the_device);
     return suite;
 }
