@@ -8,3 +8,8 @@ libengine_a_SOURCES += \
 	src/scan/schedule.c src/scan/schedule.h \
 	src/scan/settings.c \
 	src/scan/worker.c
+
+check_PROGRAMS += tests/unit/scan
+tests_unit_scan_SOURCES = tests/unit/scan.c $(KERNEL_TEST_SUPPORT)
+TESTS += tests/unit/scan
+THREADED_TESTS += tests/unit/scan
