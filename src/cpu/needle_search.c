@@ -1,5 +1,7 @@
 #include "cpu/needle_search.h"
 
+#include <math.h>
+
 /* A pair that fires more often than this is worth a third probe. */
 #define PAIR_FREQUENCY_MOST 0.0004
 
@@ -65,25 +67,45 @@ static void plan_lone_needle(struct needle_search *search, const struct needle *
     search->anchors[0] = anchor;
 }
 
-static uint8_t rarest_window(const struct needle_search *search, const struct needle *needle)
+/* Anchors NEEDLE where probes STRIDE apart pass least often, and returns how often that is. */
+static double anchor_rarest(const struct needle_search *search, const struct needle *needle,
+                            size_t stride, uint8_t *anchor)
 {
-    uint8_t rarest = 0;
     double lowest = 2;
-    for (uint8_t at = 0; at + search->probes.count <= needle->size; at++) {
+    size_t reach = (search->probes.count - 1) * stride;
+    for (uint8_t at = 0; at == 0 || at + reach < needle->size; at++) {
         double frequency = 1;
-        for (size_t i = 0; i < search->probes.count; i++)
-            frequency *= place_of(search, needle, at + i)->frequency;
-        rarest = frequency < lowest ? at : rarest;
+        for (size_t place = at; place <= at + reach && place < needle->size; place += stride)
+            frequency *= place_of(search, needle, place)->frequency;
+        *anchor = frequency < lowest ? at : *anchor;
         lowest = frequency < lowest ? frequency : lowest;
     }
-    return rarest;
+    return lowest;
+}
+
+/* Beyond ASCII, a stride of a character's length lets the probes avoid the leading bytes. */
+static void plan_many_needles(struct needle_search *search)
+{
+    double lowest = INFINITY;
+    for (size_t stride = 1; stride < UTF8_LONGEST; stride++) {
+        uint8_t anchors[COUNT_OF(search->anchors)] = {0};
+        double frequency = 0;
+        for (size_t i = 0; i < search->list.needles.count; i++)
+            frequency += anchor_rarest(search, &search->list.needles.items[i], stride, &anchors[i]);
+        if (frequency >= lowest)
+            continue;
+        lowest = frequency;
+        memcpy(search->anchors, anchors, sizeof anchors);
+        for (size_t i = 0; i < PROBES_MOST; i++)
+            search->probes.offsets[i] = (uint8_t)(i * stride);
+    }
 }
 
 static void add_to_bucket(struct needle_search *search, size_t index)
 {
     const struct needle *needle = &search->list.needles.items[index];
     struct probes *probes = &search->probes;
-    uint8_t bucket = (uint8_t)(1U << index % BUCKET_COUNT);
+    uint8_t bucket = (uint8_t)(1U << index % NEEDLE_BUCKETS);
     static const struct byte_set anything = {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}};
     uint8_t members[256];
     for (size_t i = 0; i < probes->count; i++) {
@@ -103,14 +125,12 @@ void needle_search_plan(struct needle_search *search)
 {
     const struct needle *needles = search->list.needles.items;
     size_t count = search->list.needles.count;
-    search->probes = (struct probes){.kind = PROBE_BUCKETS,
-                                     .count = count > 3 ? PROBES_MOST : PROBES_MOST - 1,
-                                     .offsets = {0, 1, 2, 3}};
+    search->probes =
+        (struct probes){.kind = PROBE_BUCKETS, .count = count > 3 ? PROBES_MOST : PROBES_MOST - 1};
     if (count == 1 || (count == 2 && needles[1].size == 1))
         plan_lone_needle(search, &needles[0]);
     else
-        for (size_t i = 0; i < count; i++)
-            search->anchors[i] = rarest_window(search, &needles[i]);
+        plan_many_needles(search);
     for (size_t i = 0; i < count; i++)
         add_to_bucket(search, i);
 }
@@ -162,7 +182,7 @@ const struct needle *needle_search_compare(const struct needle_search *search, s
 {
     const struct needle *found = NULL;
     for (unsigned buckets = search->buckets[text.data[at]]; buckets; buckets &= buckets - 1) {
-        for (size_t i = lowest_bit(buckets); i < search->list.needles.count; i += BUCKET_COUNT) {
+        for (size_t i = lowest_bit(buckets); i < search->list.needles.count; i += NEEDLE_BUCKETS) {
             if (!needle_stands_at(search, i, text, at))
                 continue;
             found = &search->list.needles.items[i];

@@ -4,9 +4,7 @@
 #include "cpu/simd.h"
 #include "pattern/needles.h"
 
-enum { BUCKET_COUNT = 8 };
-
-/* Shared by all threads. Needle N is in bucket N % BUCKET_COUNT. */
+/* Shared by all threads. Needle N is in bucket N % NEEDLE_BUCKETS. */
 struct needle_search {
     struct needle_list list;
     struct probes probes;

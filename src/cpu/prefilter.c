@@ -3,6 +3,7 @@
 enum {
     /* Costs are in bytes that the table could have read instead. */
     CANDIDATE_COST = 20,
+    COMPARISON_COST = 16,
     RANGE_COST = 40,
     COST_ALLOWANCE = 16 << 10,
     REST_SIZE = 8 << 20,
@@ -136,7 +137,8 @@ static void try_candidate(struct narrowing *narrowing, size_t at)
     const struct needle *needle =
         needle_search_compare(&narrowing->prefilter->needles, narrowing->text, at);
     if (!needle) {
-        narrowing->cost += CANDIDATE_COST;
+        size_t count = narrowing->prefilter->needles.list.needles.count;
+        narrowing->cost += CANDIDATE_COST + COMPARISON_COST * (count / NEEDLE_BUCKETS);
     } else if (needle->certain) {
         mark_line(narrowing, at);
     } else if (narrowing->prefilter->within_runs[PREFILTER_NEEDLES]) {

@@ -56,7 +56,9 @@ static double choice_cost(const struct needle_list *list, const struct choice *c
     double cost = byte_set_frequency(&choice->escapes) * 0.03;
     for (size_t i = 0; i < choice->needles.count; i++)
         cost += needle_cost(list, &choice->needles.items[i]);
-    return cost;
+    /* Needles that share a bucket let more places pass, and are each compared there. */
+    size_t sharing = (choice->needles.count + NEEDLE_BUCKETS - 1) / NEEDLE_BUCKETS;
+    return cost * (double)size_max(sharing, 1);
 }
 
 static void choice_add(struct choice *choice, const struct choice *other)
@@ -151,20 +153,26 @@ static void cross(const struct extraction *extraction, struct pass *pass,
     pass->current = crossed;
 }
 
-/* Spells the longer members byte by byte, which fits if they are equally long. */
+/* Spells the shortest members byte by byte, and returns their size. Others add to ESCAPES. */
 static size_t overlay(const struct alphabet *alphabet, const struct spelling *spelling,
-                      struct byte_set places[static UTF8_LONGEST], struct byte_set *leads)
+                      struct byte_set places[static UTF8_LONGEST], struct byte_set *escapes)
 {
-    size_t shared_size = 0;
+    bool has_single = spelling->unlisted || byte_set_frequency(&spelling->single) > 0;
+    size_t shortest = has_single || spelling->longer_count == 0 ? 1 : UTF8_LONGEST;
+    uint8_t bytes[UTF8_LONGEST];
+    for (size_t i = 0; i < spelling->longer_count; i++)
+        shortest = size_min(shortest, alphabet_encode(alphabet, spelling->longer[i], bytes));
+    places[0] = spelling->single;
     for (size_t i = 0; i < spelling->longer_count; i++) {
-        uint8_t bytes[UTF8_LONGEST];
-        size_t size = alphabet_encode(alphabet, spelling->longer[i], bytes);
-        shared_size = i == 0 || size == shared_size ? size : 0;
-        byte_set_add(leads, bytes[0]);
-        for (size_t at = 0; at < size; at++)
-            byte_set_add(&places[at], bytes[at]);
+        if (alphabet_encode(alphabet, spelling->longer[i], bytes) > shortest)
+            byte_set_add(escapes, bytes[0]);
+        else
+            for (size_t at = 0; at < shortest; at++)
+                byte_set_add(&places[at], bytes[at]);
     }
-    return shared_size;
+    if (spelling->unlisted)
+        escapes->bits[2] = escapes->bits[3] = UINT64_MAX;
+    return shortest;
 }
 
 static uint16_t add_place(struct needle_list *list, struct byte_set bytes)
@@ -180,15 +188,7 @@ static void extend_by_spelling(struct extraction *extraction, struct pass *pass,
     struct choice ending = {.needles = {&needle, 1, 1}};
     struct byte_set places[UTF8_LONGEST] = {0};
     size_t size = overlay(&extraction->source->alphabet, &spelling, places, &ending.escapes);
-    if (size && !spelling.unlisted && byte_set_frequency(&spelling.single) == 0) {
-        ending.escapes = (struct byte_set){0};
-        needle.certain = spelling.longer_count == 1;
-    } else {
-        size = 1;
-        places[0] = spelling.single;
-        if (spelling.unlisted)
-            ending.escapes.bits[2] = ending.escapes.bits[3] = UINT64_MAX;
-    }
+    needle.certain &= size == 1 || spelling.longer_count == 1;
     while (needle.size < size) {
         needle.places[needle.size] = add_place(extraction->list, places[needle.size]);
         needle.size++;

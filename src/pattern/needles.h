@@ -4,7 +4,7 @@
 #include "pattern/byte_set.h"
 #include "pattern/nfa.h"
 
-enum { NEEDLE_LONGEST = 32, NEEDLES_MOST = 48 };
+enum { NEEDLE_LONGEST = 32, NEEDLES_MOST = 48, NEEDLE_BUCKETS = 8 };
 
 struct needle {
     uint8_t size;

@@ -143,9 +143,9 @@ static bool ids_agree(const struct oracle *oracle, const id_list *ids)
     return count == ids->count;
 }
 
-static const char *const letters[] = {"a",  "b", "s",  "Q",    "Z",    "7",       "3",
-                                      " ",  "-", "S",  "é",    "É",    "ſ",       "я",
-                                      "中", "😀", "\r", "\xE4", "\xB8", "\xF0\x9F"};
+static const char *const letters[] = {"a",   "b",  "s", "Q",  "Z",    "7",    "3",       " ",
+                                      "-",   "S",  "é", "É",  "ſ",    "я",    "с",       "С",
+                                      "ᲃ", "中", "😀", "\r", "\xE4", "\xB8", "\xF0\x9F"};
 
 static void append_letters(struct buffer *text, uint64_t *seed, uint32_t variety, uint32_t count)
 {
