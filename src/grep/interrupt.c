@@ -6,18 +6,30 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 
+/* `timeout` signals its child and then its group. That echo is no demand to end at once. */
+enum { ECHO_MILLISECONDS = 1000 };
+
 /* A signal handler has no other way to reach the program. */
 static atomic_int caught;
+static atomic_llong first_caught_at;
 static int wake_up[2];
 
 static void note_signal(int number)
 {
     int saved = errno;
-    caught = number;
-    descriptor_write(wake_up[1], span_make("", 1));
+    long long now = (long long)(clock_seconds() * 1e3);
+    long long first = 0;
+    if (atomic_compare_exchange_strong(&first_caught_at, &first, now)) {
+        caught = number;
+        descriptor_write(wake_up[1], span_make("", 1));
+    } else if (now - first > ECHO_MILLISECONDS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
     errno = saved;
 }
 
@@ -36,8 +48,7 @@ int interrupt_catch(void)
     if (pipe(wake_up) != 0 || !move_past_standard(&wake_up[0]) || !move_past_standard(&wake_up[1]))
         return -1;
     static const int numbers[] = {SIGINT, SIGTERM};
-    struct sigaction action = {.sa_handler = note_signal,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         /* A job that a shell put in the background must go on ignoring the keyboard. */
         struct sigaction old;

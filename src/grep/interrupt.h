@@ -2,7 +2,7 @@
 #pragma once
 
 /* Starts catching. Returns a descriptor that becomes readable at the first signal, or -1 with
- * errno set. A second signal of the same kind ends the process as usual. */
+ * errno set. Another, over a second later, ends the process as usual. */
 int interrupt_catch(void);
 
 /* The signal that was caught, or 0. Thread-safe. */

@@ -136,6 +136,18 @@ for signal in INT TERM; do
     expect 0 '2\tx\n' cat tally
 done
 
+# A signal that comes twice, as from timeout. The second finds the tally held up by its reader.
+mkfifo slow
+env --default-signal vkgrep -E --tally '[0-9]+' <live >slow &
+exec {to}>live {from}<slow
+seq 400000 >&"$to"
+kill -TERM $!
+sleep 0.02
+kill -TERM $!
+same 'the echo of a signal cuts no tally short' 1 $(($(wc -l <&"$from") > 200000))
+exec {to}>&- {from}<&-
+wait $! 2>/dev/null
+
 # A closed output ends a search that has nothing to print, on a silent pipe and on an endless one.
 exec {to}<>live
 expect 141 '' bash -o pipefail -c 'timeout 60 vkgrep x <live | true'
