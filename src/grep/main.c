@@ -1,5 +1,6 @@
 /* vkgrep: prints the lines that match patterns. */
 #include <locale.h>
+#include <stdlib.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -17,6 +18,13 @@ _Noreturn void memory_exhausted(void)
     _exit(STATUS_TROUBLE);
 }
 
+/* Only libraries call exit. libarchive does when memory runs out, and its 1 would mean "no match".
+ */
+static void end_in_trouble(void)
+{
+    _exit(STATUS_TROUBLE);
+}
+
 /* Each chunk's lines and output are allocated afresh. Left to itself, glibc would return that
  * memory to the kernel every time, and fault it in again. */
 static void keep_freed_memory(void)
@@ -29,6 +37,7 @@ static void keep_freed_memory(void)
 
 int main(int count, char **words)
 {
+    atexit(end_in_trouble);
     setlocale(LC_CTYPE, "");
     keep_freed_memory();
     struct output output;

@@ -192,6 +192,7 @@ static void fetch_block(struct member *member)
     size_t size = 0;
     la_int64_t offset = 0;
     struct bundle *bundle = member->bundle;
+    errno = 0;
     member->status =
         bundle->library.archive_read_data_block(bundle->archive, &bytes, &size, &offset);
     /* A wrong checksum comes with the last block. */
@@ -246,6 +247,7 @@ static struct stream *open_member(struct bundle *bundle)
 static int read_header(struct bundle *bundle, const char **name)
 {
     locale_t previous = uselocale(bundle->utf8);
+    errno = 0;
     int status = bundle->library.archive_read_next_header2(bundle->archive, bundle->entry);
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         *name = bundle->library.archive_entry_pathname(bundle->entry);

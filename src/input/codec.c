@@ -88,6 +88,7 @@ static enum codec_result step_zstd(void *state, struct codec_buffers *buffers)
             ZSTD_ErrorCode code = ZSTD_getErrorCode(status);
             require_memory(code != ZSTD_error_memory_allocation);
             return code == ZSTD_error_frameParameter_windowTooLarge ? CODEC_WINDOW_TOO_LARGE
+                   : code == ZSTD_error_dictionary_wrong            ? CODEC_NEEDS_DICTIONARY
                                                                     : CODEC_CORRUPT;
         }
         advance(buffers, buffers->input.size - input.pos, buffers->room - output.pos);
@@ -127,6 +128,7 @@ static enum codec_result step_xz(void *state, struct codec_buffers *buffers)
     advance(buffers, stream->avail_in, stream->avail_out);
     return status == LZMA_STREAM_END                       ? CODEC_MEMBER_ENDED
            : status == LZMA_OK || status == LZMA_BUF_ERROR ? CODEC_GOING
+           : status == LZMA_OPTIONS_ERROR                  ? CODEC_UNKNOWN_FILTER
            : status == LZMA_MEMLIMIT_ERROR                 ? CODEC_WINDOW_TOO_LARGE
                                                            : CODEC_CORRUPT;
 }

@@ -13,7 +13,14 @@ struct codec_buffers {
     size_t room;
 };
 
-enum codec_result { CODEC_GOING, CODEC_MEMBER_ENDED, CODEC_CORRUPT, CODEC_WINDOW_TOO_LARGE };
+enum codec_result {
+    CODEC_GOING,
+    CODEC_MEMBER_ENDED,
+    CODEC_CORRUPT,
+    CODEC_WINDOW_TOO_LARGE,
+    CODEC_NEEDS_DICTIONARY,
+    CODEC_UNKNOWN_FILTER
+};
 
 struct codec {
     /* Readies STATE for a member and returns it. At first STATE is NULL. */

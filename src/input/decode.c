@@ -42,6 +42,10 @@ static void decompress_held(struct decompressor *decompressor, struct codec_buff
     else if (result == CODEC_WINDOW_TOO_LARGE)
         fail_decompressing(decompressor, CHUNK_REFUSED,
                            "needs a window larger than the limit of 2 GiB");
+    else if (result == CODEC_NEEDS_DICTIONARY)
+        fail_decompressing(decompressor, CHUNK_REFUSED, "needs a dictionary");
+    else if (result == CODEC_UNKNOWN_FILTER)
+        fail_decompressing(decompressor, CHUNK_REFUSED, "needs a filter that liblzma lacks here");
 }
 
 static size_t pull_decompressed(struct stream *stream, uint8_t *to, size_t room)

@@ -84,7 +84,8 @@ in_turn() {
 
 # limited OPTION VALUE CAUSE: under a ulimit.
 limited() {
-    (ulimit "$1" "$2" && exec vkgrep "${arguments[@]}") </dev/null >output 2>errors
+    # A descriptor that the caller left open would leave the dynamic loader none.
+    (exec 3>&- && ulimit "$1" "$2" && exec vkgrep "${arguments[@]}") </dev/null >output 2>errors
     judge "ulimit $1 $2" $? "$3"
     ((++injected))
 }

@@ -108,5 +108,9 @@ export VKGREP_BACKEND=cpu VKGREP_CHUNK_SIZE=300000
 expect 0 'long\n' vkgrep long <(echo long | zstd --long=31)
 expect 2 '' piped <(printf '\x28\xB5\x2F\xFD\0\xB0\1\0\0') x
 said 'limit of 2 GiB'
+expect 2 '' piped <(printf '\x28\xB5\x2F\xFD\1\0\7\1\0\0') x
+said 'zstd data needs a dictionary'
+expect 2 '' piped <(xz </dev/null | head -c 12 && printf '\x02\x00\x7F\x00\x00\x00\x00\x00\x00\x67\x73\xDD') x
+said 'xz data needs a filter'
 expect 0 'two\n' vkgrep --gnu -x two <(printf 'one\ntwo')
 expect 1 '' vkgrep --gnu '^one$' crlf marked utf16LE whole.bzip2
