@@ -1,6 +1,7 @@
 /* vkgrep: prints the lines that match patterns. */
 #include <locale.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -35,11 +36,23 @@ static void keep_freed_memory(void)
 #endif
 }
 
+/* glibc reserves 64 MiB of addresses for each thread's heap. Under `ulimit -v`, that would leave
+ * too few for the work. */
+static void limit_heaps(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur >> 30 < 1024)
+        mallopt(M_ARENA_MAX, (int)(addresses.rlim_cur >> 30) + 1);
+#endif
+}
+
 int main(int count, char **words)
 {
     atexit(end_in_trouble);
     setlocale(LC_CTYPE, "");
     keep_freed_memory();
+    limit_heaps();
     struct output output;
     output_open(&output, words[0]);
     struct settings settings = {0};
