@@ -93,6 +93,12 @@ VKGREP_CHUNK_SIZE=4194304 expect 0 "$(wc -l <log)\n" vkgrep --backend=gpu -c . l
 VKGREP_CHUNK_SIZE=64 expect 0 "$(wc -l <log)\n" vkgrep --backend=gpu -j 400 --stats -c . log
 same 'threads that feed a device' 1 $(($(sed -n 's/^threads: //p' <<<"$errors") <= 32))
 
+# The device decides a last line that has no newline, and an empty match in it.
+for pattern in 'foo$' '$'; do
+    expect 0 '1:foo\n' vkgrep --backend=gpu --stats -n "$pattern" < <(printf foo)
+    said 'gpu bytes: 3'
+done
+
 VK_DRIVER_FILES=$PWD/none.json VK_ICD_FILENAMES=$PWD/none.json expect 2 '' vkgrep --backend=gpu 1 log
 said 'no Vulkan driver is installed'
 expect 2 '' vkgrep --backend=gpu --gpu='no such card' 1 log
@@ -101,13 +107,16 @@ said "no usable device matches 'no such card'"
 export FAULT_DISCRETE=1
 sweep call 'out of host memory' 1 on_gpu -j1 -n '[0-4]$'
 sweep_scan call 'out of host memory' 1 on_auto_pipe -j1 -n '[0-4]$'
-sweep_scan call 'out of host memory' 3 on_auto_file -j2 -W --tally '1?[05]'
-for run in on_gpu on_auto_file on_auto_pipe; do
-    sweep_scan lost 'the device was lost' 17 "$run" -j2 -n '[0-4]$'
-    sweep_scan hang 'the device did not answer in time' 17 "$run" -j2 -c '[0-4]$'
-    sweep_scan silent 'the device did not finish a batch' 17 "$run" -j2 --tally '1.[05]'
-    sweep_scan stale 'the device did not finish a batch' 17 "$run" -j2 -n '[0-4]$'
-    sweep memory 'out of device memory' 17 "$run" -j2 -n '[0-4]$'
-    sweep small 'the device has too little memory' 17 "$run" -j2 -n '[0-4]$'
+sweep_scan call 'out of host memory' 3 on_auto_file -j1 -W --tally '1?[05]'
+sweep lost 'the device was lost' 7 on_auto_file -j3 -n '[0-4]$'
+# Under auto, how much several threads give to the device depends on timing.
+for setting in 'on_gpu -j2' 'on_auto_file -j1' 'on_auto_pipe -j1'; do
+    read -ra way <<<"$setting"
+    sweep_scan lost 'the device was lost' 17 "${way[@]}" -n '[0-4]$'
+    sweep_scan hang 'the device did not answer in time' 17 "${way[@]}" -c '[0-4]$'
+    sweep_scan silent 'the device did not finish a batch' 17 "${way[@]}" --tally '1.[05]'
+    sweep_scan stale 'the device did not finish a batch' 17 "${way[@]}" -n '[0-4]$'
+    sweep memory 'out of device memory' 17 "${way[@]}" -n '[0-4]$'
+    sweep small 'the device has too little memory' 17 "${way[@]}" -n '[0-4]$'
 done
 echo "$injected faults injected"
