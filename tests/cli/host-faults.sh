@@ -84,8 +84,7 @@ in_turn() {
 
 # limited OPTION VALUE CAUSE: under a ulimit.
 limited() {
-    # A descriptor that the caller left open would leave the dynamic loader none.
-    (exec 3>&- && ulimit "$1" "$2" && exec vkgrep "${arguments[@]}") </dev/null >output 2>errors
+    (ulimit "$1" "$2" && exec vkgrep "${arguments[@]}") </dev/null >output 2>errors
     judge "ulimit $1 $2" $? "$3"
     ((++injected))
 }
