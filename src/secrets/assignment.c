@@ -150,7 +150,7 @@ static enum tie read_tie(struct reading *reading)
         return TIE_NONE;
     if (take(reading, ":= => ?= <-"))
         return TIE_SPACED;
-    if (take(reading, "= %3d :-"))
+    if (take(reading, "= :-"))
         return spaced || peek(reading, 0) == ' ' ? TIE_SPACED : TIE_TIGHT;
     if (take(reading, ":** :"))
         return TIE_COLON;

@@ -61,10 +61,13 @@ static int compare_places(const void *left, const void *right)
     return order ? order : compare_sizes(a->match.start, b->match.start);
 }
 
-static bool is_last_resort(const struct rule *rule, const struct candidate *candidate)
+/* Generic rules differ in how sure they are of what the secret is. */
+static size_t vagueness(const struct rule *rule, const struct candidate *candidate)
 {
-    return rule->generic &&
-           (candidate->depth || rule->kind == RULE_NEARBY || rule->kind == RULE_TOKEN);
+    if (!rule->generic)
+        return 0;
+    bool unnamed = rule->kind == RULE_NEARBY || rule->kind == RULE_TOKEN;
+    return (unnamed ? 3U : 1U) + (candidate->depth > 0);
 }
 
 /* Negative if A is the more specific. */
@@ -73,8 +76,7 @@ static int compare_merit(const struct search *search, const struct candidate *a,
 {
     const struct rule *first = search_rule(search, a->rule), *second = search_rule(search, b->rule);
     const size_t keys[][2] = {
-        {first->generic, second->generic},
-        {is_last_resort(first, a), is_last_resort(second, b)},
+        {vagueness(first, a), vagueness(second, b)},
         /* A private key outranks what its body happens to look like. */
         {b->secret.size > 256 && second->kind == RULE_REGEX,
          a->secret.size > 256 && first->kind == RULE_REGEX},

@@ -258,7 +258,7 @@ static bool is_location(struct span value)
 {
     static const char stores[] =
         "\\x0 ^[ ^( /^ ./ ../ ~/ c:\\ arn: urn: env: env. file: vault: secret: ssm: classpath: "
-        "projects/ enc[ "
+        "projects/ pass: enc[ "
         "enc( {cipher} !vault !ref !secret process.env os.environ var. local. data. sha1- sha256- "
         "sha384- sha512- sha256: sha1: md5: ssh-rsa ssh-ed25519 ecdsa-sha2";
     static const char files[] = ".pem .key .crt .cer .pub .json .txt .yml .yaml .xml .p12 .pfx "

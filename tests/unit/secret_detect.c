@@ -169,6 +169,9 @@ START_TEST(escapes_hide_nothing_and_repeat_nothing)
     ck_assert_uint_eq(found[1].encoding, ENCODING_NONE);
     found = expect(scanner, "{\"aws\": \"<A13>\\/<A12>\\u002B<A13>\"}", 1);
     ck_assert_uint_eq(strlen(found->secret), 40);
+    found = expect(scanner, "next=api_key%3D<A32>%26page%3D2", 1);
+    ck_assert_str_eq(found->rule, "generic-api-key");
+    ck_assert_uint_eq(strlen(found->secret), 32);
     test_scanner_destroy(scanner);
 }
 END_TEST
