@@ -1,7 +1,6 @@
 /* The GPU against the CPU: marks, counts, matches and tallies. Needs a Vulkan device.
  *
  * The input is a struct header, then lines of patterns, an empty line, and the text. */
-#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 
 #include "base/ascii.h"
@@ -25,6 +24,7 @@ enum { NO_SYNTAX = SYNTAX_PERL + 1 }; /* selects the ill-formed lines */
 
 /* The devices stay open, and a driver's blocks can then look lost. The unit tests check for leaks.
  */
+int __lsan_is_turned_off(void);
 int __lsan_is_turned_off(void)
 {
     return 1;
