@@ -167,11 +167,21 @@ $gnu --backend=$backend -j$picked ${arguments[*]@Q} ${files[*]}" "$expected" "$o
     done
 }
 
+# Adds up the lines of this case that the device decides, unless its table is only a filter.
+count_decided() {
+    [[ ${arguments[0]} == -P || ${arguments[*]} == *'\1'* ]] && return
+    outcome vkgrep ${gnu:+"$gnu"} --backend=gpu --stats
+    ((decided_lines += $(sed -n 's/^gpu lines: //p' messages)))
+    ((undecided_lines += $(sed -n 's/^undecided lines: //p' messages)))
+}
+
+decided_lines=0 undecided_lines=0
 chunk_sizes=(1 2 3 7 20 64 100000)
 for ((name = 0; name < ${VKGREP_RANDOM_CASES:-200}; name++)); do
     make_case
     before=$failed
     if ((name % 10 == 0)); then compare cpu ${has_gpu:+gpu}; else compare cpu; fi
+    if ((name % 10 == 0)) && [[ $has_gpu ]]; then count_decided; fi
     if ((failed > before)); then printf '  one: %q\n  two: %q\n' "$(cat -v one)" "$(cat -v two)"; fi
 done
 
@@ -188,6 +198,8 @@ done
 
 # A kernel that did nothing would pass all of the above, since the CPU settles undecided lines.
 if [[ $has_gpu ]]; then
+    echo "the device decided $decided_lines random lines and left $undecided_lines"
+    same 'the device decides 90% of the random lines' 1 $((decided_lines > 9 * undecided_lines))
     for pattern in 1234 '[0-9]{3}7$' '\b(1|22)+\b'; do
         expect 0 "$("$reference" -cE "$pattern" dense)\n" \
             vkgrep --backend=gpu --stats -cE "$pattern" dense

@@ -228,6 +228,28 @@ START_TEST(unbuilt_transitions_leave_lines_undecided_until_they_are_sent)
 }
 END_TEST
 
+/* Its table goes to the device in many parts. */
+START_TEST(a_list_of_100000_literals_runs_on_the_device)
+{
+    struct buffer list = {0}, text = {0};
+    for (uint32_t i = 0; i < 200000; i++) {
+        uint32_t address = i * 2654435761U;
+        if (i % 2 == 0)
+            buffer_printf(&list, "<%x>\n", address);
+        if (i % 25 == 0)
+            buffer_printf(&text, "from <%x>\n", address);
+    }
+    struct rig rig = rig_open(make_query(default_options(), SYNTAX_FIXED, buffer_text(&list)),
+                              GPU_MARK, CAPACITY);
+    rig_decide(&rig, buffer_span(&text));
+    ck_assert_uint_eq(rig.selected, rig.lines / 2);
+    ck_assert_uint_gt(dfa_size(query_plan(rig.query)->lines), 8 << 20);
+    buffer_free(&list);
+    buffer_free(&text);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(a_filter_selects_nothing_by_itself)
 {
     struct query_options options = default_options();
@@ -271,6 +293,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_line_past_the_work_bound_gives_no_spans, GPU_MATCHES,
                         GPU_TALLY + 1);
     tcase_add_test(tests, unbuilt_transitions_leave_lines_undecided_until_they_are_sent);
+    tcase_add_test(tests, a_list_of_100000_literals_runs_on_the_device);
     tcase_add_test(tests, a_filter_selects_nothing_by_itself);
     tcase_add_test(tests, nothing_of_an_earlier_query_stays_on_the_device);
     return suite;

@@ -59,8 +59,8 @@ struct query *make_query(struct query_options options, enum syntax syntax, const
     struct error error;
     struct span rest = span_of(patterns), pattern;
     while (span_split(&rest, '\n', &pattern))
-        ck_assert_msg(query_add_pattern(query, QUERY_MAIN, syntax, pattern, NULL, &error), "%s: %s",
-                      patterns, error.message);
+        if (!query_add_pattern(query, QUERY_MAIN, syntax, pattern, NULL, &error))
+            ck_abort_msg("%s: %s", patterns, error.message);
     ck_assert_msg(query_compile(query, &error), "%s", error.message);
     return query;
 }
