@@ -6,6 +6,36 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+/* Each chunk's lines and output are allocated afresh. Left to itself, glibc would return that
+ * memory to the kernel every time, and fault it in again. */
+static void keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+}
+
+/* glibc reserves 64 MiB of addresses for each thread's heap. Under `ulimit -v`, that would leave
+ * too few for the work. */
+static void limit_heaps(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur >> 30 < 1024)
+        mallopt(M_ARENA_MAX, (int)(addresses.rlim_cur >> 30) + 1);
+#endif
+}
+
+void memory_tune(void)
+{
+    keep_freed_memory();
+    limit_heaps();
+}
 
 static void *checked(void *block)
 {

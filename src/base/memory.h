@@ -6,6 +6,9 @@
 /* Defined by each program: says that memory ran out, and ends the process with status 2. */
 _Noreturn void memory_exhausted(void);
 
+/* Fits the allocator to a scan. A program calls this before it starts any thread. */
+void memory_tune(void);
+
 void *memory_allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -69,6 +69,7 @@ static void run_task(struct job *job, struct buffer *output)
 int main(int count, char **words)
 {
     set_signals();
+    memory_tune();
     atexit(end_incomplete);
     struct arguments arguments;
     struct job job = {.arguments = &arguments};

@@ -104,6 +104,13 @@ arguments=(-j4 --backend=cpu ../long)
 right=$(vkgrep-secrets "${arguments[@]}" 2>/dev/null)
 in_turn thread ''
 
+# The threads' heaps leave room for the work under a cap on address space.
+if [[ $(ldd "$VKGREP_BUILD/vkgrep-secrets") != *lib[at]san* ]]; then
+    tar czf ../long.tgz -C .. long
+    capped=$(ulimit -v 300000 && vkgrep-secrets -j8 --backend=cpu ../long{,,,,,,,}{,.tgz} 2>&1)
+    same 'findings under ulimit -v' 16 "$(grep -c github-pat <<<"$capped")"
+fi
+
 # A write that is cut short leaves the old baseline, and nothing else.
 vkgrep-secrets --write-baseline old 2>/dev/null
 before=$(cat .vkgrep-baseline && ls -A)
