@@ -18,11 +18,19 @@ void memory_exhausted(void)
 }
 
 #ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
 /* Keeps Vulkan's drivers loaded: what their globals hold would otherwise look like our leak. */
 int dlclose(void *library)
 {
     (void)library;
     return 0;
+}
+
+/* The layer leaks its own records. It still reports every object that we fail to destroy. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libVkLayer_khronos_validation.so";
 }
 #endif
 
