@@ -7,7 +7,8 @@
 #include "tests/fuzz/support.h"
 #include "tests/unit/gpu_rig.h"
 
-enum { PATTERN_LONGEST = 40, PATTERNS_MOST = 4, TEXT_MOST = 40 << 10, CAPACITY = 48 << 10 };
+enum { PATTERN_LONGEST = 40, PATTERNS_MOST = 4 };
+enum { SPANNED_LINE_MOST = 2 << 10, TEXT_MOST = 40 << 10, CAPACITY = 48 << 10 };
 
 struct header {
     uint8_t syntax, task, boundary;
@@ -114,16 +115,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!query)
         return -1;
     const struct query_plan *plan = query_plan(query);
+    enum gpu_task task = (enum gpu_task)(header.task % (GPU_TALLY + 1));
+    if (task >= GPU_MATCHES && !(plan->exact && query_span_table(query)))
+        task = GPU_MARK;
 
+    /* The rig tries every start of a line, which is quadratic. */
+    bool one_line = !memchr(rest.data, plan->alphabet.terminator, rest.size);
+    size_t most = task >= GPU_MATCHES && one_line ? SPANNED_LINE_MOST : TEXT_MOST;
     struct buffer text = {0};
-    for (size_t i = 0; i <= header.repeats && text.size + rest.size < TEXT_MOST; i++)
+    for (size_t i = 0; i <= header.repeats && text.size + rest.size < most; i++)
         buffer_append(&text, rest);
     buffer_append_byte(&text, plan->alphabet.terminator);
     memset(buffer_reserve(&text, SEARCHER_PADDING), 0, SEARCHER_PADDING);
 
-    enum gpu_task task = (enum gpu_task)(header.task % (GPU_TALLY + 1));
-    if (task >= GPU_MATCHES && !(plan->exact && query_span_table(query)))
-        task = GPU_MARK;
     struct rig *rig = load_rig(query, task);
     rig->seed = (uint64_t)header.seed << 32;
     rig->cold = header.flags & COLD;
