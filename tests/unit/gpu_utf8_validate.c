@@ -64,7 +64,8 @@ static void add_sequence(struct sweep *sweep, const uint8_t *bytes)
 {
     if (memchr(bytes, '\n', sweep->size))
         return;
-    if (sweep->text.size + sweep->stride + sweep->shifts > CAPACITY)
+    /* A full batch of such short lines would have more marks than a batch may hold. */
+    if (sweep->text.size > CAPACITY / 2)
         run_sweep(sweep);
     if (!iconv_accepts(sweep->converter, bytes, sweep->size))
         LIST_PUSH(sweep->ill_formed, (uint32_t)(sweep->text.size / sweep->stride));
