@@ -35,7 +35,7 @@ struct job {
     struct job *next, *next_available;
 };
 
-enum { GROUP_MOST = 8 };
+enum { GROUP_MOST = 32 };
 
 enum task_kind {
     TASK_LIST,     /* ask the consumer for more entries */
