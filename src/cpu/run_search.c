@@ -37,7 +37,7 @@ static void load_block(struct run_cursor *cursor, size_t start)
 static size_t find_bit(struct run_cursor *cursor, const uint64_t *bitmap, uint64_t flip, size_t at)
 {
     while (at < cursor->text.size) {
-        if (at >= cursor->block_end)
+        if (at < cursor->block_start || at >= cursor->block_end)
             load_block(cursor, at);
         size_t size = cursor->block_end - cursor->block_start;
         size_t found = bitmap_find(bitmap, flip, at - cursor->block_start, size);

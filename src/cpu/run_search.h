@@ -15,7 +15,7 @@ void run_search_plan(struct run_search *search);
 
 enum { RUN_BLOCK_SIZE = 4096 };
 
-/* A place in one text, which only moves forward. */
+/* A place in one text. Going back is allowed, but probes a block anew. */
 struct run_cursor {
     const struct run_search *search;
     struct span text;

@@ -364,6 +364,33 @@ START_TEST(a_long_line_of_short_matches_is_finished)
 }
 END_TEST
 
+static const struct {
+    const char *pattern;
+    size_t size;
+} straddlers[] = {{"[a-z]{12}", 12}, {"[0-9a-f]{32}", 32}, {"[a-z]{64}", 64}, {"a{5}", 5}};
+
+/* The search for a run's end moves on to the next block, and the next match starts before that. */
+START_TEST(spans_are_found_across_a_prefilter_block)
+{
+    enum { BLOCK = 4096, RUN = 70, SIZE = 3 * BLOCK };
+    size_t size = straddlers[_i].size;
+    uint8_t *bytes = memory_allocate(SIZE, 1);
+    for (size_t start = BLOCK - RUN - 1; start <= BLOCK + 1; start++) {
+        memset(bytes, ' ', SIZE);
+        memset(bytes + start, 'a', RUN);
+        memset(bytes + SIZE - size, 'a', size);
+        match_list spans =
+            spans_of(straddlers[_i].pattern, (struct line_text){span_make(bytes, SIZE), false});
+        ck_assert_uint_eq(spans.count, RUN / size + 1);
+        for (size_t i = 0; i < spans.count; i++)
+            ck_assert_uint_eq(spans.items[i].start,
+                              i < RUN / size ? start + i * size : SIZE - size);
+        free(spans.items);
+    }
+    free(bytes);
+}
+END_TEST
+
 static void append_number(struct buffer *text, uint64_t *seed)
 {
     for (uint32_t size = 6 + random_below(seed, 4); size > 0; size--)
@@ -433,6 +460,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, random_queries_agree_with_the_tree);
     tcase_add_loop_test(tests, spans_are_leftmost_longest, 0, COUNT_OF(span_cases));
     tcase_add_test(tests, a_long_line_of_short_matches_is_finished);
+    tcase_add_loop_test(tests, spans_are_found_across_a_prefilter_block, 0, COUNT_OF(straddlers));
     tcase_add_loop_test(tests, a_long_list_is_found_alike_by_table_and_by_hash, 0, 8);
     tcase_add_test(tests, a_pattern_past_the_limit_is_refused);
     suite_add_tcase(suite, tests);
