@@ -15,7 +15,7 @@ static void assign_codes(uint8_t codes[static 256])
         codes[letter] = codes[letter - 'a' + 'A'] = ++code;
     for (const char *mark = marks; *mark; mark++)
         codes[(uint8_t)*mark] = ++code;
-    memset(codes + '0', ++code, 10);
+    memset(&codes['0'], ++code, 10);
 }
 
 static uint32_t roll(uint32_t recent, uint8_t code)

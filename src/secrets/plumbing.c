@@ -127,7 +127,7 @@ static bool parse_announcement(struct span line, struct span name, struct object
 
 bool object_read(struct git *server, struct span name, struct object *object)
 {
-    *object = (struct object){OBJECT_MISSING};
+    *object = (struct object){.type = OBJECT_MISSING};
     struct span line;
     if (!git_expect_field(server, '\n', &line))
         return false;

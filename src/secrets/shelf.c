@@ -86,7 +86,7 @@ static bool check_absence(const char *name, struct error *error)
 static bool fetch(const struct shelf *shelf, const char *path, struct object *object,
                   struct error *error)
 {
-    *object = (struct object){OBJECT_MISSING};
+    *object = (struct object){.type = OBJECT_MISSING};
     if (strchr(path, '\n'))
         return error_set(error, "a settings file cannot have a newline in its name");
     /* Git would take "./" to mean the current folder, and "1:" to be a stage of a merge. */
