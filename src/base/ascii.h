@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 static inline bool ascii_is_digit(int byte)
 {
@@ -37,7 +36,10 @@ static inline uint8_t ascii_lower(uint8_t byte)
     return (uint8_t)(byte | ascii_is_letter(byte) << 5);
 }
 
-static inline bool is_one_of(int64_t byte, const char *choices)
+static inline bool ascii_is_one_of(int64_t byte, const char *choices)
 {
-    return byte > 0 && byte < 0x80 && strchr(choices, (int)byte);
+    for (; *choices; choices++)
+        if (byte == (uint8_t)*choices)
+            return true;
+    return false;
 }

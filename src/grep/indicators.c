@@ -131,13 +131,13 @@ static bool is_domain(struct span text, bool *unicode)
             label = at + 1;
         else if (point >= 0xC0 && !is_invisible_or_punctuation(point))
             *unicode = true;
-        else if (!ascii_is_alphanumeric((int)point) && !is_one_of(point, "-_"))
+        else if (!ascii_is_alphanumeric((int)point) && !ascii_is_one_of(point, "-_"))
             return false;
     }
     /* A last label that starts with a digit is a mistyped address, not a name. */
     return label > 0 && text.size - label >= 2 && text.size <= DOMAIN_LONGEST &&
-           !ascii_is_digit(text.data[label]) && !is_one_of(text.data[label], "-_") &&
-           !is_one_of(text.data[text.size - 1], "-_");
+           !ascii_is_digit(text.data[label]) && !ascii_is_one_of(text.data[label], "-_") &&
+           !ascii_is_one_of(text.data[text.size - 1], "-_");
 }
 
 static uint32_t file_domain(struct indicators *indicators, struct span text)
@@ -156,7 +156,7 @@ static uint32_t file_domain(struct indicators *indicators, struct span text)
 
 static size_t find_any(struct span text, size_t at, const char *bytes)
 {
-    while (at < text.size && !is_one_of(text.data[at], bytes))
+    while (at < text.size && !ascii_is_one_of(text.data[at], bytes))
         at++;
     return at;
 }
@@ -212,7 +212,8 @@ static struct span refang(struct span text, struct buffer *plain)
     for (size_t at = 0; at < text.size;) {
         struct span replacement = span_slice(text, at, at + 1);
         size_t size = 1;
-        for (size_t i = 0; i < COUNT_OF(spellings) && is_one_of(text.data[at], "[({\\"); i++) {
+        for (size_t i = 0; i < COUNT_OF(spellings) && ascii_is_one_of(text.data[at], "[({\\");
+             i++) {
             struct span fanged = span_of(spellings[i][0]);
             if (spelling_has_text(text, at, fanged)) {
                 replacement = span_of(spellings[i][1]);
@@ -269,7 +270,7 @@ static size_t skip_blanks(struct span line, size_t at)
 static bool is_numeric(struct span text)
 {
     for (size_t i = 0; i < text.size; i++)
-        if (!ascii_is_hexadecimal(text.data[i]) && !is_one_of(text.data[i], ".:[]"))
+        if (!ascii_is_hexadecimal(text.data[i]) && !ascii_is_one_of(text.data[i], ".:[]"))
             return false;
     return true;
 }

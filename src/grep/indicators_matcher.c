@@ -68,7 +68,7 @@ static bool may_end_url(struct span line, size_t at)
     int next = spelling_read_url_byte(line, &at);
     if (next == '.')
         next = spelling_read_url_byte(line, &at);
-    return !ascii_is_alphanumeric(next) && !is_one_of(next, "-_~");
+    return !ascii_is_alphanumeric(next) && !ascii_is_one_of(next, "-_~");
 }
 
 static void find_paths(struct scratch *scratch, uint32_t host, size_t start, size_t at)
@@ -85,7 +85,7 @@ static void find_paths(struct scratch *scratch, uint32_t host, size_t start, siz
             return;
         int byte = spelling_read_url_byte(scratch->line, &at);
         buffer_append_byte(key, (uint8_t)byte);
-        may_end = is_one_of(byte, "=?&#") || may_end_url(scratch->line, at);
+        may_end = ascii_is_one_of(byte, "=?&#") || may_end_url(scratch->line, at);
     }
 }
 
@@ -95,7 +95,7 @@ static void find_urls(struct scratch *scratch, uint32_t host, struct match span)
     if (byte_at(line, span.start - 1) == '[' && byte_at(line, span.end) == ']' &&
         memchr(line.data + span.start, ':', span.end - span.start))
         span = (struct match){span.start - 1, span.end + 1};
-    if (byte_at(line, span.end) == '.' && is_one_of(byte_at(line, span.end + 1), ":/\\"))
+    if (byte_at(line, span.end) == '.' && ascii_is_one_of(byte_at(line, span.end + 1), ":/\\"))
         span.end++;
     size_t start = find_url_start(line, span.start);
     find_paths(scratch, host, start, span.end);

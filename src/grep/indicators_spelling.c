@@ -109,7 +109,7 @@ static bool follows_spelled_byte(struct span text, size_t at)
         size_t size;
     } escapes[] = {{"^[", 2},      {"%HH", 3},   {"%25HH", 5}, {"\\xHH", 4},
                    {"\\uHHHH", 6}, {"\\OOO", 4}, {"#0OO", 4},  {"=3D", 3}};
-    if (byte_at(text, at - 2) == '\\' && is_one_of(text.data[at - 1], "0abefnrtv"))
+    if (byte_at(text, at - 2) == '\\' && ascii_is_one_of(text.data[at - 1], "0abefnrtv"))
         return true;
     for (size_t i = 0; i < COUNT_OF(escapes); i++)
         if (byte_at(text, at - escapes[i].size) == escapes[i].shape[0] &&
@@ -121,10 +121,11 @@ static bool follows_spelled_byte(struct span text, size_t at)
 static bool follows_colour(struct span text, size_t at)
 {
     enum { PARAMETERS_LONGEST = 40 };
-    if (!is_one_of(byte_at(text, at - 1), "mK"))
+    if (!ascii_is_one_of(byte_at(text, at - 1), "mK"))
         return false;
     size_t start = at - 1;
-    while (at - start < PARAMETERS_LONGEST && is_one_of(byte_at(text, start - 1), "0123456789;"))
+    while (at - start < PARAMETERS_LONGEST &&
+           ascii_is_one_of(byte_at(text, start - 1), "0123456789;"))
         start--;
     return byte_at(text, start - 1) == '[' &&
            (byte_at(text, start - 2) == '\033' || follows_spelled_byte(text, start - 1));

@@ -54,11 +54,12 @@ static struct element read_named(struct parser *parser, struct span name)
 static bool read_familiar_escape(struct parser *parser, struct element *element)
 {
     int letter = parser_peek(parser, 1);
-    if (parser->options->gnu || parser_peek(parser, 0) != '\\' || !is_one_of(letter, "dswt\\"))
+    if (parser->options->gnu || parser_peek(parser, 0) != '\\' ||
+        !ascii_is_one_of(letter, "dswt\\"))
         return false;
     parser->at += 2;
     *element = (struct element){ELEMENT_SYMBOL, letter == 't' ? '\t' : '\\'};
-    if (is_one_of(letter, "dsw")) {
+    if (ascii_is_one_of(letter, "dsw")) {
         set_draft_add_shorthand(&parser->set, (uint32_t)letter);
         element->kind = ELEMENT_SHORTHAND;
     }
@@ -68,7 +69,7 @@ static bool read_familiar_escape(struct parser *parser, struct element *element)
 static struct element read_element(struct parser *parser, enum syntax syntax)
 {
     struct element element = {ELEMENT_SYMBOL, 0};
-    if (parser_peek(parser, 0) == '[' && is_one_of(parser_peek(parser, 1), ":=.")) {
+    if (parser_peek(parser, 0) == '[' && ascii_is_one_of(parser_peek(parser, 1), ":=.")) {
         struct span name;
         if (find_name(parser, &name))
             return read_named(parser, name);

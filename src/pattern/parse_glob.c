@@ -20,7 +20,7 @@ static uint32_t wildcard_flags(const struct glob *glob)
 static bool at_sequence_end(const struct parser *parser)
 {
     int next = parser_peek(parser, 0);
-    return next == PARSER_END || (parser->nesting > 0 && is_one_of(next, ",}"));
+    return next == PARSER_END || (parser->nesting > 0 && ascii_is_one_of(next, ",}"));
 }
 
 static struct piece make_star(struct parser *parser, uint32_t flags)

@@ -41,17 +41,17 @@ static void advance(struct filter *filter)
         if (token->symbol >= 0x80)
             give_up(filter);
         if (token->symbol == '#')
-            while (!is_one_of(parser_peek(filter->parser, 0), "\n") &&
+            while (!ascii_is_one_of(parser_peek(filter->parser, 0), "\n") &&
                    parser_peek(filter->parser, 0) != PARSER_END)
                 filter->parser->at++;
-        else if (!is_one_of(token->symbol, " \t\n\v\f\r"))
+        else if (!ascii_is_one_of(token->symbol, " \t\n\v\f\r"))
             return;
     }
 }
 
 static bool sees_operator(const struct filter *filter, const char *signs)
 {
-    return filter->token.kind == PERL_OPERATOR && is_one_of(filter->token.symbol, signs);
+    return filter->token.kind == PERL_OPERATOR && ascii_is_one_of(filter->token.symbol, signs);
 }
 
 static struct piece leave_out(struct parser *parser)
@@ -124,17 +124,17 @@ static struct piece make_assertion(struct filter *filter)
     if (sign == 'K')
         return parser_leaf(parser, NODE_SEQUENCE, 0);
     /* PCRE2 has its own idea of which characters beyond ASCII make words. */
-    if (is_one_of(sign, "bB") && !options->alphabet.utf8)
+    if (ascii_is_one_of(sign, "bB") && !options->alphabet.utf8)
         return parser_leaf(parser, NODE_ASSERTION,
                            sign == 'b' ? ASSERT_WORD_BOUNDARY : ASSERT_NOT_WORD_BOUNDARY);
     bool newline_sensitive =
-        sign == 'Z' || (is_one_of(sign, "^$") && (filter->flags & PCRE2_MULTILINE));
+        sign == 'Z' || (ascii_is_one_of(sign, "^$") && (filter->flags & PCRE2_MULTILINE));
     /* For GNU grep, each stretch between ill-formed bytes is a subject of its own. */
-    if (!is_one_of(sign, options->gnu && options->alphabet.utf8 ? "^$" : "^$AzZ") ||
+    if (!ascii_is_one_of(sign, options->gnu && options->alphabet.utf8 ? "^$" : "^$AzZ") ||
         (newline_sensitive && options->alphabet.terminator != '\n'))
         return leave_out(parser);
     return parser_leaf(parser, NODE_ASSERTION,
-                       is_one_of(sign, "^A") ? ASSERT_LINE_START : ASSERT_LINE_END);
+                       ascii_is_one_of(sign, "^A") ? ASSERT_LINE_START : ASSERT_LINE_END);
 }
 
 static void apply_flags(struct filter *filter)
@@ -149,7 +149,7 @@ static void apply_flags(struct filter *filter)
         on &= letter != '-';
         if (letter == '^')
             filter->flags = 0;
-        if (!is_one_of(letter, letters))
+        if (!ascii_is_one_of(letter, letters))
             continue;
         uint32_t option = options[strchr(letters, letter) - letters];
         filter->flags = on ? filter->flags | option : filter->flags & ~option;
@@ -226,7 +226,7 @@ static bool read_interval(struct filter *filter, uint32_t *least, uint32_t *most
             return true;
     }
     /* Versions of PCRE2 differ over `{,2}` and `{ 2 }`. */
-    if (is_one_of(parser_peek(parser, 0), ", \t"))
+    if (ascii_is_one_of(parser_peek(parser, 0), ", \t"))
         give_up(filter);
     else
         parser->at = start;

@@ -67,9 +67,9 @@ bool posix_escapes_quietly(const struct pattern_options *options, enum syntax sy
                            uint32_t symbol)
 {
     /* Tools that quote text for a regex put a backslash before any of the last kind. */
-    return is_one_of(symbol, ".*[]^$\\}") ||
-           (syntax == SYNTAX_EXTENDED && is_one_of(symbol, "+?{|()")) ||
-           (!options->gnu && is_one_of(symbol, "-/ !\"#%&,:;=@_~"));
+    return ascii_is_one_of(symbol, ".*[]^$\\}") ||
+           (syntax == SYNTAX_EXTENDED && ascii_is_one_of(symbol, "+?{|()")) ||
+           (!options->gnu && ascii_is_one_of(symbol, "-/ !\"#%&,:;=@_~"));
 }
 
 /* Reads what follows the `{`. Returns false if the brace turns out to be a literal. */
@@ -171,14 +171,14 @@ static struct piece read_escape(struct posix *posix, size_t start)
         return parser_fail(parser, FAULT_TRAILING_BACKSLASH, start);
     uint32_t symbol = parser_take_symbol(parser);
     bool familiar = !parser->options->gnu;
-    if (is_one_of(symbol, "123456789"))
+    if (ascii_is_one_of(symbol, "123456789"))
         return make_backreference(posix, symbol - '0', start);
-    if (is_one_of(symbol, familiar ? "wWsSdD" : "wWsS")) {
+    if (ascii_is_one_of(symbol, familiar ? "wWsSdD" : "wWsS")) {
         set_draft_reset(&parser->set, symbol < 'a' ? parser_negation(parser) : 0);
         set_draft_add_shorthand(&parser->set, symbol | ('a' - 'A'));
         return parser_set(parser);
     }
-    if (familiar && is_one_of(symbol, "tr"))
+    if (familiar && ascii_is_one_of(symbol, "tr"))
         return parser_literal(parser, symbol == 't' ? '\t' : '\r');
     if (!posix_escapes_quietly(parser->options, posix->extended ? SYNTAX_EXTENDED : SYNTAX_BASIC,
                                symbol))
@@ -210,7 +210,7 @@ static bool read_assertion(struct posix *posix, bool first, enum assertion *asse
     if (posix->preset && read_token_edge(parser, assertion))
         return true;
     int letter = parser_peek(parser, 1);
-    if (parser_sees(parser, "\\") && is_one_of(letter, letters)) {
+    if (parser_sees(parser, "\\") && ascii_is_one_of(letter, letters)) {
         parser->at += 2;
         *assertion = meanings[strchr(letters, letter) - letters];
         return true;
@@ -242,8 +242,8 @@ static struct piece read_atom(struct posix *posix)
         parse_bracket(parser, SYNTAX_EXTENDED);
         return parser_set(parser);
     }
-    if (!posix->extended &&
-        (is_one_of(symbol, "|+") || (symbol == '{' && ascii_is_digit(parser_peek(parser, 0)))))
+    if (!posix->extended && (ascii_is_one_of(symbol, "|+") ||
+                             (symbol == '{' && ascii_is_digit(parser_peek(parser, 0)))))
         parser->parsed->looks_extended = true;
     return parser_literal(parser, symbol);
 }

@@ -5,7 +5,7 @@
 
 static void skip_any(struct parser *parser, const char *bytes)
 {
-    while (is_one_of(parser_peek(parser, 0), bytes))
+    while (ascii_is_one_of(parser_peek(parser, 0), bytes))
         parser->at++;
 }
 
@@ -45,18 +45,18 @@ static bool take_escaped_symbol(struct parser *parser, bool in_class, uint32_t *
 {
     static const char letters[] = "aefnrt";
     int letter = parser_peek(parser, 0);
-    if (is_one_of(letter, in_class ? "01234567" : "0")) {
+    if (ascii_is_one_of(letter, in_class ? "01234567" : "0")) {
         *symbol = take_number(parser, 8, 3);
         return true;
     }
     *symbol = parser_take_symbol(parser);
-    if (is_one_of(letter, letters))
+    if (ascii_is_one_of(letter, letters))
         *symbol = (uint8_t) "\a\033\f\n\r\t"[strchr(letters, letter) - letters];
     else if (letter == 'c')
         *symbol = control_character(parser_take_symbol(parser));
     else if (letter == 'x' && !parser_sees(parser, "{"))
         *symbol = take_number(parser, 16, 2);
-    else if (is_one_of(letter, "xo") || (letter == 'N' && parser_sees(parser, "{U+")))
+    else if (ascii_is_one_of(letter, "xo") || (letter == 'N' && parser_sees(parser, "{U+")))
         *symbol = take_braced_number(parser, letter == 'o' ? 8 : 16);
     else
         return !ascii_is_alphanumeric(letter);
@@ -67,7 +67,7 @@ static void skip_reference_name(struct parser *parser)
 {
     static const char openings[] = "{<'";
     int opening = parser_peek(parser, 0);
-    if (is_one_of(opening, openings)) {
+    if (ascii_is_one_of(opening, openings)) {
         parser->at++;
         skip_through(parser, "}>'"[strchr(openings, opening) - openings]);
     } else {
@@ -84,24 +84,24 @@ static struct perl_token read_escape(struct perl_lexer *lexer, bool in_class)
         return token;
     uint32_t letter = token.symbol;
     token.kind = PERL_OTHER;
-    if (is_one_of(letter, "QE")) {
+    if (ascii_is_one_of(letter, "QE")) {
         token.kind = PERL_IGNORED;
         lexer->quoting = letter == 'Q';
-    } else if (is_one_of(letter, "dDhHsSvVwWpPNC")) {
+    } else if (ascii_is_one_of(letter, "dDhHsSvVwWpPNC")) {
         token.kind = PERL_SET;
-        token.beyond_ascii = !is_one_of(letter, "dDN");
-        if (is_one_of(letter, "pP") && parser_take_symbol(parser) == '{')
+        token.beyond_ascii = !ascii_is_one_of(letter, "dDN");
+        if (ascii_is_one_of(letter, "pP") && parser_take_symbol(parser) == '{')
             skip_through(parser, '}');
-    } else if (!in_class && is_one_of(letter, "RXgk" DIGITS)) {
+    } else if (!in_class && ascii_is_one_of(letter, "RXgk" DIGITS)) {
         token.kind = PERL_RUN;
         /* `\15` is a CR unless the pattern has that many groups. */
         token.names_cr = letter == 'R' || (letter == '1' && parser_sees(parser, "5"));
-        if (is_one_of(letter, "gk"))
+        if (ascii_is_one_of(letter, "gk"))
             skip_reference_name(parser);
-        else if (is_one_of(letter, DIGITS))
+        else if (ascii_is_one_of(letter, DIGITS))
             skip_any(parser, DIGITS);
-    } else if (is_one_of(letter, "zZAbBGK")) {
-        token.kind = is_one_of(letter, "zZ") ? PERL_LINE_END : PERL_ASSERTION;
+    } else if (ascii_is_one_of(letter, "zZAbBGK")) {
+        token.kind = ascii_is_one_of(letter, "zZ") ? PERL_LINE_END : PERL_ASSERTION;
     }
     return token;
 }
@@ -219,7 +219,7 @@ static struct perl_token read_token(struct perl_lexer *lexer)
     int next = parser_peek(parser, 0);
     if (next == PARSER_END)
         return (struct perl_token){.kind = PERL_END};
-    if (lexer->quoting || !is_one_of(next, "[(.$^)|*+?{"))
+    if (lexer->quoting || !ascii_is_one_of(next, "[(.$^)|*+?{"))
         return read_unit(lexer, false);
     struct perl_token token = {.kind = PERL_OPERATOR, .symbol = (uint32_t)next};
     if (parser_take(parser, "[[:<:]]") || parser_take(parser, "[[:>:]]")) {
@@ -228,7 +228,7 @@ static struct perl_token read_token(struct perl_lexer *lexer)
         return read_class(lexer);
     } else if (parser_take_symbol(parser) == '(') {
         token.kind = read_opening(parser);
-    } else if (is_one_of(next, ".$^")) {
+    } else if (ascii_is_one_of(next, ".$^")) {
         token.kind = next == '.' ? PERL_SET : next == '$' ? PERL_LINE_END : PERL_ASSERTION;
     }
     spell_since(lexer, start);

@@ -27,9 +27,7 @@ static inline bool holds_for_any(bool (*test)(struct span, struct span), struct 
                                  const char *words)
 {
     while (*words) {
-        struct span word = span_make(words, 0);
-        for (; *words && *words++ != ' '; word.size++)
-            continue;
+        struct span word = ascii_take_word(&words);
         if (test(text, word))
             return true;
     }

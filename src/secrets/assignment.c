@@ -54,11 +54,9 @@ static bool skip_blanks(struct reading *reading)
 /* Takes the first of WORDS, which have spaces between them, that comes next. */
 static bool take(struct reading *reading, const char *words)
 {
-    uint8_t first = ascii_fold(peek(reading, 0));
+    uint8_t first = ascii_lower(peek(reading, 0));
     while (*words) {
-        struct span word = span_make(words, 0);
-        for (; *words && *words++ != ' '; word.size++)
-            continue;
+        struct span word = ascii_take_word(&words);
         if (word.data[0] == first && ascii_has_at(reading->text, reading->at, word)) {
             reading->at += word.size;
             return true;

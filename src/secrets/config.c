@@ -168,7 +168,7 @@ static bool check_table(const struct loader *loader, const struct toml_node *tab
     return true;
 }
 
-static bool is_one_of(const char *text, const char *first, const char *second)
+static bool is_either(const char *text, const char *first, const char *second)
 {
     return strcasecmp(text, first) == 0 || strcasecmp(text, second) == 0;
 }
@@ -177,8 +177,8 @@ static bool read_allowlist_mode(const struct loader *loader, const struct toml_n
                                 struct allowlist_definition *allowlist)
 {
     const char *condition = find_text(table, "condition");
-    allowlist->needs_all = condition && is_one_of(condition, "and", "&&");
-    if (condition && !allowlist->needs_all && !is_one_of(condition, "or", "||"))
+    allowlist->needs_all = condition && is_either(condition, "and", "&&");
+    if (condition && !allowlist->needs_all && !is_either(condition, "or", "||"))
         return REFUSE(loader, find(table, "condition"), "'condition' must be AND or OR");
 
     static const char *const targets[] = {

@@ -18,7 +18,7 @@ enum {
 
 static bool is_digit_of(enum encoding encoding, uint8_t byte)
 {
-    return encoding == ENCODING_HEX ? ascii_is_hex(byte)
+    return encoding == ENCODING_HEX ? ascii_is_hexadecimal(byte)
                                     : ascii_is_alphanumeric(byte) || byte == '+' || byte == '/' ||
                                           byte == '-' || byte == '_';
 }
@@ -85,7 +85,7 @@ static enum encoding guess_encoding(struct span text, size_t start)
         if (!is_digit_of(ENCODING_BASE64, text.data[at]))
             return ENCODING_NONE;
         capital |= ascii_is_upper(text.data[at]);
-        hex &= ascii_is_hex(text.data[at]);
+        hex &= ascii_is_hexadecimal(text.data[at]);
         varied |= text.data[at] != '3';
     }
     return hex && varied ? ENCODING_HEX : capital ? ENCODING_BASE64 : ENCODING_NONE;

@@ -6,9 +6,9 @@
 static uint8_t read_digits(struct span text, size_t at)
 {
     uint8_t high = ascii_at(text, at), low = ascii_at(text, at + 1);
-    if (!ascii_is_hex(high) || !ascii_is_hex(low))
+    if (!ascii_is_hexadecimal(high) || !ascii_is_hexadecimal(low))
         return 0;
-    uint8_t byte = (uint8_t)(ascii_hex_value(high) << 4 | ascii_hex_value(low));
+    uint8_t byte = (uint8_t)(ascii_hexadecimal_value(high) << 4 | ascii_hexadecimal_value(low));
     return ascii_is_text(byte) ? byte : 0;
 }
 

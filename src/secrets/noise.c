@@ -49,7 +49,7 @@ static bool flows(uint8_t first, uint8_t second)
 {
     return ascii_is_letter(first) && ascii_is_letter(second) &&
            !(ascii_is_lower(first) && ascii_is_upper(second)) &&
-           ascii_is_one_of(ascii_fold(second), followers[ascii_fold(first) - 'a']);
+           ascii_is_one_of(ascii_lower(second), followers[ascii_lower(first) - 'a']);
 }
 
 static size_t *class_count(struct texture *texture, uint8_t byte)
@@ -172,7 +172,7 @@ static bool is_sequence(struct span value)
     size_t count = 0, steps = 0, strides = 0;
     uint8_t last[2] = {0}; /* letter and digit */
     for (size_t i = 0; i < value.size; i++) {
-        uint8_t byte = ascii_fold(value.data[i]), earlier = ascii_fold(ascii_at(value, i - 2));
+        uint8_t byte = ascii_lower(value.data[i]), earlier = ascii_lower(ascii_at(value, i - 2));
         if (!ascii_is_alphanumeric(byte))
             continue;
         count++;

@@ -52,11 +52,11 @@ bool shape_class_has(uint8_t class, size_t index, uint8_t byte)
     case 'd':
         return ascii_is_digit(byte);
     case 'h':
-        return ascii_is_hex(byte) && !ascii_is_upper(byte);
+        return ascii_is_hexadecimal(byte) && !ascii_is_upper(byte);
     case 'H':
-        return ascii_is_hex(byte) && !ascii_is_lower(byte);
+        return ascii_is_hexadecimal(byte) && !ascii_is_lower(byte);
     case 'x':
-        return ascii_is_hex(byte);
+        return ascii_is_hexadecimal(byte);
     case 'l':
         return ascii_is_lower(byte);
     case 'L':
@@ -85,7 +85,7 @@ bool shape_class_has(uint8_t class, size_t index, uint8_t byte)
         return byte == '=';
     case SHAPE_UUID:
         return index == 8 || index == 13 || index == 18 || index == 23 ? byte == '-'
-                                                                       : ascii_is_hex(byte);
+                                                                       : ascii_is_hexadecimal(byte);
     default:
         return false;
     }

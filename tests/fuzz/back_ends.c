@@ -36,7 +36,7 @@ static bool is_modest(struct span pattern)
 {
     size_t digits = 0, braces = 0;
     for (size_t i = 0; i < pattern.size && digits < 3; i++) {
-        digits = is_one_of(pattern.data[i], "0123456789") ? digits + 1 : 0;
+        digits = ascii_is_one_of(pattern.data[i], "0123456789") ? digits + 1 : 0;
         braces += pattern.data[i] == '{';
     }
     return pattern.size <= PATTERN_LONGEST && digits < 3 && braces < 2;

@@ -14,7 +14,7 @@ static void match(const struct pattern_options *options, enum syntax syntax, str
     /* Nested repeats can rightly run to the limit on steps, which takes seconds here. */
     size_t repeats = 0;
     for (size_t i = 0; i < pattern.size; i++)
-        repeats += is_one_of(pattern.data[i], "*+?{");
+        repeats += ascii_is_one_of(pattern.data[i], "*+?{");
     void *scratch = matcher.methods->open_scratch(matcher.self);
     struct match whole;
     struct match group;
