@@ -1,6 +1,7 @@
 #include "base/descriptor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/uio.h>
 
@@ -34,4 +35,14 @@ int descriptor_write_pair(int descriptor, struct span first, struct span second)
 int descriptor_write(int descriptor, struct span bytes)
 {
     return descriptor_write_pair(descriptor, bytes, span_make(NULL, 0));
+}
+
+void descriptor_enlarge_pipe(int descriptor)
+{
+#ifdef F_SETPIPE_SZ
+    enum { PIPE_SIZE = 1 << 20 }; /* the most that Linux grants an ordinary user by default */
+    (void)fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+#else
+    (void)descriptor;
+#endif
 }

@@ -1,4 +1,4 @@
-/* Writing all of some bytes to a descriptor, be it slow, interrupted or non-blocking. */
+/* Moving bytes through a descriptor, be it slow, interrupted or non-blocking. */
 #pragma once
 
 #include "base/span.h"
@@ -8,3 +8,6 @@ int descriptor_write(int descriptor, struct span bytes);
 
 /* Writes FIRST, then SECOND, in one system call if the descriptor takes it all. */
 int descriptor_write_pair(int descriptor, struct span first, struct span second);
+
+/* A larger pipe saves context switches on both sides. A refusal only costs speed. */
+void descriptor_enlarge_pipe(int descriptor);

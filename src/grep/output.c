@@ -12,7 +12,7 @@
 #include "base/terminal.h"
 #include "grep/interrupt.h"
 
-enum { PENDING_MOST = 64 << 10, PIPE_SIZE = 1 << 20 };
+enum { PENDING_MOST = 64 << 10 };
 
 void output_open(struct output *output, const char *called)
 {
@@ -53,13 +53,10 @@ static bool send(struct output *output, struct span more)
     return !output->failure;
 }
 
-/* A larger pipe saves context switches on both sides. A refusal only costs speed. */
 static void enlarge_pipe(struct output *output)
 {
-#ifdef F_SETPIPE_SZ
     if (!output->pipe_enlarged && S_ISFIFO(output->file.st_mode))
-        fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
-#endif
+        descriptor_enlarge_pipe(STDOUT_FILENO);
     output->pipe_enlarged = true;
 }
 

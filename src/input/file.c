@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The most that Linux grants an ordinary user by default. */
-enum { PIPE_SIZE = 1 << 20 };
+#include "base/descriptor.h"
 
 static const char truncated[] = "file was truncated while it was being read";
 
@@ -126,15 +125,6 @@ static void prepare_regular(struct file *file, off_t size)
 #endif
 }
 
-static void enlarge_pipe(int descriptor)
-{
-#ifdef F_SETPIPE_SZ
-    (void)fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
-#else
-    (void)descriptor;
-#endif
-}
-
 struct stream *file_open(const struct entry *entry, const struct reader_options *options,
                          struct source *source)
 {
@@ -153,7 +143,7 @@ struct stream *file_open(const struct entry *entry, const struct reader_options 
     } else if (S_ISDIR(status.st_mode)) {
         stream_fail(stream, CHUNK_UNREADABLE, strerror(EISDIR));
     } else if (S_ISFIFO(status.st_mode)) {
-        enlarge_pipe(stream->descriptor);
+        descriptor_enlarge_pipe(stream->descriptor);
     } else if (options->output_inode && status.st_ino == options->output_inode &&
                status.st_dev == options->output_device) {
         source->opened = false;

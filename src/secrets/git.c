@@ -9,9 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+
 enum {
     READ_SIZE = 64 << 10,
-    PIPE_SIZE = 1 << 20,   /* lets git run ahead of the scan */
+    FIRST_ROOM = 1 << 20,
     FIELD_LIMIT = 1 << 20, /* far above any path */
     COMPLAINTS_KEPT = 4096,
 };
@@ -133,9 +135,7 @@ void git_start(struct git *git, const char *folder, const char *const *arguments
         git->process = 0;
         fail_with_errno(git, "run", failure);
     }
-#ifdef F_SETPIPE_SZ
-    fcntl(git->output, F_SETPIPE_SZ, PIPE_SIZE);
-#endif
+    descriptor_enlarge_pipe(git->output);
 }
 
 void git_request(struct git *git, struct span line)
@@ -271,7 +271,7 @@ bool git_read_bytes(struct git *git, size_t size, struct buffer *bytes)
     /* The room grows as bytes arrive, since the size is only git's word. */
     for (size_t left = size - rest.size; left;) {
         size_t before = bytes->size;
-        if (!receive(git, bytes, size_min(left, size_max(before, PIPE_SIZE))))
+        if (!receive(git, bytes, size_min(left, size_max(before, FIRST_ROOM))))
             return cut_short(git);
         left -= bytes->size - before;
     }
