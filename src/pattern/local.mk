@@ -26,6 +26,7 @@ libengine_a_SOURCES += shaders/table_layout.h \
 	src/pattern/needles.c src/pattern/needles.h \
 	src/pattern/nfa.c src/pattern/nfa.h \
 	src/pattern/runs.c src/pattern/runs.h \
+	src/pattern/spelling.c src/pattern/spelling.h \
 	src/pattern/subset.c src/pattern/subset.h \
 	src/pattern/trie.c src/pattern/trie.h \
 	src/pattern/walker.c src/pattern/walker.h

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pattern/spelling.h"
+
 /* Costs are in cycles for each byte of text. A table takes about one. */
 #define COST_WORTHWHILE 0.8
 #define COST_NONE 1e9

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pattern/spelling.h"
+
 enum { WINDOW_MOST = 24, NODES_MOST = 2000 };
 
 /* Text is far from random: digits and words come in clusters. The guess at how often a run starts
