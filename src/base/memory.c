@@ -10,6 +10,10 @@
 #include <malloc.h>
 #endif
 
+#ifndef MAP_NORESERVE
+#define MAP_NORESERVE 0
+#endif
+
 /* Each chunk's lines and output are allocated afresh. Left to itself, glibc would return that
  * memory to the kernel every time, and fault it in again. */
 static void keep_freed_memory(void)
@@ -59,25 +63,25 @@ static void prefer_huge_pages(void *block, size_t size)
 #endif
 }
 
-void *memory_allocate(size_t count, size_t size)
-{
-    return memory_resize(NULL, count, size);
-}
-
-void *memory_zeroed(size_t count, size_t size)
-{
-    void *block = checked(calloc(size_max(count, 1), size_max(size, 1)));
-    prefer_huge_pages(block, count * size);
-    return block;
-}
-
-void *memory_resize(void *block, size_t count, size_t size)
+static void *resize(void *block, size_t count, size_t size)
 {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total))
         memory_exhausted();
     block = checked(realloc(block, size_max(total, 1)));
     prefer_huge_pages(block, total);
+    return block;
+}
+
+void *memory_allocate(size_t count, size_t size)
+{
+    return resize(NULL, count, size);
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    void *block = checked(calloc(size_max(count, 1), size_max(size, 1)));
+    prefer_huge_pages(block, count * size);
     return block;
 }
 
@@ -93,7 +97,7 @@ char *memory_copy_text(const void *text, size_t size)
 void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size)
 {
     *capacity = size_max(needed, *capacity + *capacity / 2 + 8);
-    return memory_resize(block, *capacity, size);
+    return resize(block, *capacity, size);
 }
 
 void *memory_reserve(size_t *size, size_t smallest)

@@ -11,7 +11,6 @@ void memory_tune(void);
 
 void *memory_allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
-void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* Returns SIZE bytes from TEXT with a NUL after them. */
 char *memory_copy_text(const void *text, size_t size) __attribute__((returns_nonnull));

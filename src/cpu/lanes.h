@@ -6,7 +6,7 @@
 #include "cpu/marks.h"
 #include "pattern/automaton.h"
 
-/* Starts where the table's line start is the right state. Its last byte is read too. */
+/* Starts at a line's start, or at a symbol from which the table soon finds its true state. */
 struct range {
     size_t start, end;
 };

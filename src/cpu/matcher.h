@@ -14,6 +14,12 @@ struct match {
 typedef LIST_OF(struct match) match_list;
 typedef LIST_OF(uint32_t) id_list;
 
+/* A visitor of pattern ids, whose context is an id_list. */
+static inline void id_list_append(void *ids, uint32_t id)
+{
+    LIST_PUSH(*(id_list *)ids, id);
+}
+
 enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_FAILED };
 
 struct matcher_methods {

@@ -168,16 +168,11 @@ static enum verdict find(void *opaque, struct line_text line, size_t from, struc
     return VERDICT_NO;
 }
 
-static void append_id(void *ids, uint32_t id)
-{
-    LIST_PUSH(*(id_list *)ids, id);
-}
-
 static bool name_patterns(void *opaque, struct line_text line, id_list *ids, struct error *error)
 {
     (void)error;
     struct scratch *scratch = opaque;
-    runner_name_patterns(&scratch->runner, line, append_id, ids);
+    runner_name_patterns(&scratch->runner, line, id_list_append, ids);
     return true;
 }
 

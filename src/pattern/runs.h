@@ -8,11 +8,11 @@ enum { RUN_LONGEST = 64 };
 
 struct byte_run {
     struct byte_set bytes; /* holds all the bytes beyond ASCII, or none */
-    size_t length;         /* at least 1 */
+    size_t length;         /* the fewest bytes; may be 0 */
     bool confines;         /* a match has no byte outside its run */
 };
 
-/* The run of any string in LITERALS. Its length may be 0. */
+/* The run of any string in LITERALS. */
 struct byte_run run_of_literals(const struct literal_list *literals);
 
 /* Fills RUN for the main patterns, and WHOLE with what their matches are made of from end to end.

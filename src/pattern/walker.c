@@ -85,7 +85,8 @@ bool assertion_holds(enum assertion assertion, enum side left, enum side right)
     }
 }
 
-bool match_may_start(const struct nfa *nfa, enum side left)
+/* Whether the NFA's boundary lets a match start after LEFT, or end before RIGHT. */
+static bool match_may_start(const struct nfa *nfa, enum side left)
 {
     /* A line without the CR would have no such position. */
     if (left == SIDE_FINAL_CR)
@@ -96,7 +97,7 @@ bool match_may_start(const struct nfa *nfa, enum side left)
                            left, SIDE_OTHER);
 }
 
-bool match_may_end(const struct nfa *nfa, enum side right)
+static bool match_may_end(const struct nfa *nfa, enum side right)
 {
     enum boundary boundary = nfa->source.boundary;
     return boundary == BOUNDARY_NONE ||

@@ -45,7 +45,3 @@ uint64_t walker_groups(const struct walker *walker);
 
 enum side side_of_symbol(const struct nfa *nfa, uint32_t symbol);
 bool assertion_holds(enum assertion assertion, enum side left, enum side right);
-
-/* Whether the NFA's boundary lets a match start, or end, between LEFT and RIGHT. */
-bool match_may_start(const struct nfa *nfa, enum side left);
-bool match_may_end(const struct nfa *nfa, enum side right);

@@ -1,4 +1,4 @@
-/* One worker's batches: it fills one while the device works on the others.
+/* One worker's batches: it fills one while the device works on the other.
  *
  * Under `auto` a worker never waits for the device while there is work: a chunk that finds no free
  * batch is scanned on the CPU. */

@@ -5,11 +5,6 @@
 #include "scan/digest.h"
 #include "scan/offload.h"
 
-static void append_id(void *ids, uint32_t id)
-{
-    LIST_PUSH(*(id_list *)ids, id);
-}
-
 static void count_patterns(struct worker *worker, const struct gpu_segment_result *result,
                            id_list *ids)
 {
@@ -19,7 +14,7 @@ static void count_patterns(struct worker *worker, const struct gpu_segment_resul
         ids->count = 0;
         for (; next < result->match_count && result->matches[next].line_index == line; next++)
             dfa_visit_accepted(query_span_table(worker->engine->query),
-                               result->matches[next].accepted, append_id, ids);
+                               result->matches[next].accepted, id_list_append, ids);
         ids->count = sort_unique(ids->items, ids->count);
         for (size_t i = 0; i < ids->count; i++)
             consumer->count_pattern(consumer->context, &worker->visible, ids->items[i]);

@@ -60,7 +60,7 @@ void report_findings(const struct job *job, struct buffer *output)
     }
 }
 
-void report_message(const char *message, struct buffer *output)
+static void report_message(const char *message, struct buffer *output)
 {
     struct buffer line = {0};
     buffer_printf(&line, PROGRAM ": %s", message);

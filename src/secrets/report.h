@@ -10,6 +10,3 @@ void report_findings(const struct job *job, struct buffer *output);
 void report_summary(const struct job *job, struct buffer *output);
 
 void report_rules(const struct rule_set *rules, struct buffer *output);
-
-/* One line that starts with the program's name. */
-void report_message(const char *message, struct buffer *output);

@@ -141,11 +141,6 @@ struct expected {
     struct tally tally;
 };
 
-static void append_id(void *ids, uint32_t id)
-{
-    LIST_PUSH(*(id_list *)ids, id);
-}
-
 /* The matches of a line must name the patterns that the CPU finds there by its own means. */
 static void expect_matches(struct rig *rig, struct span line, struct gpu_match origin,
                            gpu_match_list *matches)
@@ -154,7 +149,7 @@ static void expect_matches(struct rig *rig, struct span line, struct gpu_match o
     find_matches(rig, line, origin, matches);
     id_list found = {0}, named = {0};
     for (size_t i = first; i < matches->count; i++)
-        dfa_visit_accepted(query_span_table(rig->query), matches->items[i].accepted, append_id,
+        dfa_visit_accepted(query_span_table(rig->query), matches->items[i].accepted, id_list_append,
                            &found);
     found.count = sort_unique(found.items, found.count);
     struct error error;
