@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "cpu/query_parts.h"
 #include "cpu/searcher.h"
 #include "pattern/walker.h"
 
@@ -391,6 +392,51 @@ START_TEST(spans_are_found_across_a_prefilter_block)
 }
 END_TEST
 
+static const struct {
+    const char *pattern, *match, *near_miss;
+} crowds[] = {
+    {"\\<Q[0-9]{8}$", "Q12345678", "Q1234567x Q1234567x "},
+    {"\\bZ[0-9]{3}é", "Z123é", "xZ123é xZ123é "},
+    {"^[0-9a-f]{12}$", "0123456789ab", "0123456789abc 0123456789abc "},
+};
+
+static bool gives_up(const struct query *query, struct span text)
+{
+    const struct table_matcher *selector = query->selector.self;
+    struct marks marks = {.words = memory_zeroed(words_for(text.size), sizeof(uint64_t))};
+    struct prefilter_record record = {0};
+    range_list ranges = {0};
+    prefilter_narrow(&selector->prefilter, &record, text, &marks, &ranges);
+    free(marks.words);
+    free(ranges.items);
+    return record.rest[PREFILTER_NEEDLES] || record.rest[PREFILTER_RUN];
+}
+
+/* Matches and near misses alternate, and the place of the change moves with each text. */
+START_TEST(no_line_is_lost_where_a_prefilter_gives_up)
+{
+    enum { PAIRS = 3000 };
+    struct query *query = compile(crowds[_i].pattern);
+    for (int quiet = 0; quiet < 400; quiet += 7) {
+        struct buffer text = {0};
+        buffer_printf(&text, "%*s\n", quiet, "");
+        for (size_t i = 0; i < PAIRS; i++)
+            buffer_printf(&text, "%s\n%s\r\n", crowds[_i].near_miss, crowds[_i].match);
+        memset(buffer_reserve(&text, SEARCHER_PADDING), 0, SEARCHER_PADDING);
+        ck_assert(gives_up(query, buffer_span(&text)));
+        struct searcher *searcher = searcher_create(query);
+        struct selection selection = {0};
+        struct error error;
+        ck_assert(
+            searcher_scan(searcher, buffer_span(&text), false, DETAIL_COUNT, &selection, &error));
+        ck_assert_uint_eq(selection.selected_count, PAIRS);
+        searcher_destroy(searcher);
+        buffer_free(&text);
+    }
+    query_destroy(query);
+}
+END_TEST
+
 static void append_number(struct buffer *text, uint64_t *seed)
 {
     for (uint32_t size = 6 + random_below(seed, 4); size > 0; size--)
@@ -461,6 +507,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, spans_are_leftmost_longest, 0, COUNT_OF(span_cases));
     tcase_add_test(tests, a_long_line_of_short_matches_is_finished);
     tcase_add_loop_test(tests, spans_are_found_across_a_prefilter_block, 0, COUNT_OF(straddlers));
+    tcase_add_loop_test(tests, no_line_is_lost_where_a_prefilter_gives_up, 0, COUNT_OF(crowds));
     tcase_add_loop_test(tests, a_long_list_is_found_alike_by_table_and_by_hash, 0, 8);
     tcase_add_test(tests, a_pattern_past_the_limit_is_refused);
     suite_add_tcase(suite, tests);
