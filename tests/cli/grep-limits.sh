@@ -4,9 +4,9 @@
 . "$VKGREP_SOURCE/tests/cli/lib.sh"
 export VKGREP_BACKEND=cpu
 
-# A sanitizer owns the address space.
+# A sanitizer or an emulator owns the address space.
 cap=$((256 << 10))
-[[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]] && cap=$(ulimit -v)
+if emulated || [[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]]; then cap=$(ulimit -v); fi
 
 capped() (
     ulimit -v "$cap" && exec vkgrep "$@"

@@ -28,7 +28,8 @@ expect 0 'three\n' vkgrep -v o a
 expect 0 '-x\n' vkgrep '\-x' <<<-x
 same 'a quoted dash earns no warning' '' "$errors"
 expect 0 'q/\n' vkgrep --gnu '\q\/' <<<q/
-said $'stray \\ before q\nvkgrep: warning: stray \\ before /'
+said 'stray \ before q'
+said 'stray \ before /'
 
 # Counts, names and fields
 expect 0 'a:2\nb:0\n' vkgrep -c two a b

@@ -2,6 +2,7 @@
 # Whatever the host does, a search ends with all the right output, or with a message and status 2.
 # shellcheck source=lib.sh
 . "$VKGREP_SOURCE/tests/cli/lib.sh"
+emulated && exit 77
 export VKGREP_BACKEND=cpu VKGREP_CHUNK_SIZE=5000
 injected=0 runs=0
 memory='[Mm]emory|needs libarchive'

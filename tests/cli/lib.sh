@@ -45,6 +45,11 @@ said() {
     if [[ $errors == *"$1"* ]]; then ((++passed)); else same 'standard error' "$1" "$errors"; fi
 }
 
+# Under an emulator the programs are scripts that start it, so limits and shims would strike those.
+emulated() {
+    [[ ${VKGREP_EMULATED-} ]]
+}
+
 # Prints the back ends to test. A machine with no device has only one, unless CI says otherwise.
 backends() {
     echo cpu

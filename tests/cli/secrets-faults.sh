@@ -2,6 +2,7 @@
 # Whatever goes wrong, vkgrep-secrets gives the right answer, or the cause and status 2.
 # shellcheck source=secrets-lib.sh
 . "$VKGREP_SOURCE/tests/cli/secrets-lib.sh"
+emulated && exit 77
 one=$(token 1) two=$(token 2)
 
 repository faulty

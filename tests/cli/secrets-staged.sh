@@ -136,8 +136,10 @@ expect 1 '' quietly .git/hooks/pre-push origin ../remote.git < <(hook_input)
 said '(tag v1):1:5: '
 
 mkdir "$scratch/bare-path" && ln -s "$(command -v git)" "$scratch/bare-path"
-expect 1 '' env PATH="$scratch/bare-path" git commit -q --allow-empty -m unchecked
-said 'cannot find vkgrep-secrets'
+if ! emulated; then # There the program is called by its full path, which the hook then keeps.
+    expect 1 '' env PATH="$scratch/bare-path" git commit -q --allow-empty -m unchecked
+    said 'cannot find vkgrep-secrets'
+fi
 
 repository elsewhere
 git config core.hooksPath 'tools/my hooks' && mkdir sub
