@@ -19,6 +19,7 @@ AC_ARG_ENABLE([sanitizers],
     [AS_HELP_STRING([--enable-sanitizers=LIST], [build with -fsanitize=LIST])],
     [AC_SUBST([SANITIZERS], ["-fsanitize=$enableval -fno-sanitize-recover=all"])])
 
+AC_CHECK_FUNCS([memrchr pipe2], [], [AC_MSG_ERROR([the C library lacks $ac_func])])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing])])
 PKG_CHECK_MODULES([PCRE2], [libpcre2-8])
 PKG_CHECK_MODULES([COMPRESSION], [zlib libzstd liblzma])
