@@ -123,7 +123,7 @@ END_TEST
 START_TEST(a_full_buffer_drops_nothing)
 {
     enum { LINES = 30000 };
-    struct rig rig = open_extended("a", _i);
+    struct rig rig = open_extended("a", (enum gpu_task)_i);
     struct buffer text = {0};
     append_repeated(&text, "aaa\n", LINES);
     rig_decide(&rig, buffer_span(&text));
@@ -195,7 +195,7 @@ END_TEST
 
 START_TEST(a_line_past_the_work_bound_gives_no_spans)
 {
-    struct rig rig = open_extended("a|a.*b", _i);
+    struct rig rig = open_extended("a|a.*b", (enum gpu_task)_i);
     struct buffer text = {0};
     buffer_append(&text, span_of("a\n"));
     append_repeated(&text, "a", 1000);

@@ -23,7 +23,8 @@ START_TEST(chunks_add_up_to_the_text)
         struct reader_options options = default_options(random_scale(&seed, 9));
         options.window = i % 2 ? random_scale(&seed, 8) : 0;
         options.terminator = i % 3 ? '\n' : 'a';
-        struct reading reading = reading_of(buffer_span(&text), i % ROUTE_COUNT, &options, &seed);
+        struct reading reading =
+            reading_of(buffer_span(&text), (enum route)(i % ROUTE_COUNT), &options, &seed);
         REQUIRE(reading.sources.count == 1 && reading.stored_size == text.size);
         struct seen_source *source = reading.sources.items;
         REQUIRE(has_text(source, buffer_span(&text)) && source->start == 0);
@@ -78,10 +79,10 @@ static struct buffer random_binary(enum binary_rule rule, uint64_t *seed)
 START_TEST(binary_rules_hold_at_any_chunk_size)
 {
     uint64_t seed = 2 + (uint64_t)_i;
-    enum binary_rule rule = _i;
+    enum binary_rule rule = (enum binary_rule)_i;
     for (int i = 0; i < (rule == BINARY_GNU ? 60 : 250); i++) {
         struct buffer stored = random_binary(rule, &seed);
-        enum route route = i % ROUTE_COUNT;
+        enum route route = (enum route)(i % ROUTE_COUNT);
         if (route == ROUTE_FULL_PIPE && rule == BINARY_GNU)
             route = ROUTE_FILE;
         struct reader_options options = default_options(
@@ -144,7 +145,7 @@ START_TEST(a_finished_line_is_never_held_back)
 {
     static const char *const lines[] = {"\n", "BZh\n", "\x1F\n", "PK\n", "\xFF\n", "plain\n"};
     struct reader_options options = default_options(READER_CHUNK_SIZE);
-    options.binary = _i;
+    options.binary = (enum binary_rule)_i;
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         int ends[2];
         ck_assert_int_eq(pipe(ends), 0);

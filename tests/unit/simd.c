@@ -68,7 +68,7 @@ static struct probes draw_probes(uint64_t *seed)
 
 START_TEST(probes_and_runs)
 {
-    const struct simd_routines *simd = simd_at(_i);
+    const struct simd_routines *simd = simd_at((enum simd_level)_i);
     for (uint64_t number = 0, seed = 1; number < CASES; number++) {
         struct span text = draw_text(&seed);
         struct probes probes = draw_probes(&seed);
@@ -112,8 +112,9 @@ START_TEST(lines_are_counted_and_listed)
             }
             line = (struct line){line.end + 1, line.end, line.index + 1};
         }
-        ck_assert_uint_eq(simd_at(_i)->count(text, '\n'), line.index);
-        ck_assert_uint_eq(simd_at(_i)->list_lines(text, '\n', marks, true, listed), line.index);
+        ck_assert_uint_eq(simd_at((enum simd_level)_i)->count(text, '\n'), line.index);
+        ck_assert_uint_eq(simd_at((enum simd_level)_i)->list_lines(text, '\n', marks, true, listed),
+                          line.index);
         ck_assert(memcmp(listed, wanted, count * sizeof line) == 0);
         free((void *)text.data);
     }
@@ -123,7 +124,8 @@ END_TEST
 START_TEST(a_count_does_not_wrap_in_its_lanes)
 {
     static const uint8_t zeros[100000];
-    ck_assert_uint_eq(simd_at(_i)->count(span_make(zeros, sizeof zeros), 0), sizeof zeros);
+    ck_assert_uint_eq(simd_at((enum simd_level)_i)->count(span_make(zeros, sizeof zeros), 0),
+                      sizeof zeros);
 }
 END_TEST
 
@@ -133,7 +135,7 @@ START_TEST(text_is_sent_to_any_alignment)
         struct span text = draw_text(&seed);
         size_t offset = random_below(&seed, WORD_BITS);
         uint8_t *copy = memory_zeroed(offset + text.size, 1);
-        simd_at(_i)->send(copy + offset, text);
+        simd_at((enum simd_level)_i)->send(copy + offset, text);
         ck_assert(memcmp(copy + offset, text.data, text.size) == 0);
         free(copy);
         free((void *)text.data);
@@ -150,8 +152,8 @@ START_TEST(ill_formed_utf8_is_found)
         for (size_t size = 1; size > 0; first += size)
             size = utf8_decode(text.data + first, text.size - first, &point);
         uint64_t words[WORDS];
-        bool any =
-            simd_at(_i)->probe(&(struct probes){.kind = PROBE_ILL_FORMED}, text, text.size, words);
+        bool any = simd_at((enum simd_level)_i)
+                       ->probe(&(struct probes){.kind = PROBE_ILL_FORMED}, text, text.size, words);
         if (bytes_first_ill_formed(text) != first || (first >= 3 && any != (first < text.size)))
             ck_abort_msg("case %d", (int)number);
         free((void *)text.data);

@@ -110,7 +110,8 @@ START_TEST(every_member_is_read)
             buffer_free(&part);
         }
         struct reader_options options = random_options(&seed);
-        struct reading reading = reading_of(buffer_span(&stored), i % ROUTE_COUNT, &options, &seed);
+        struct reading reading =
+            reading_of(buffer_span(&stored), (enum route)(i % ROUTE_COUNT), &options, &seed);
         REQUIRE(reading.sources.count == 1 && reading.sources.items->problem == CHUNK_SOUND);
         REQUIRE(has_text(reading.sources.items, buffer_span(&text)));
         REQUIRE(reading.stored_size == stored.size);
@@ -224,7 +225,8 @@ START_TEST(utf16_becomes_utf8_around_lone_surrogates)
         if (i % 3 == 0)
             pack_in_place(&stored, compressions[0]);
         struct reader_options options = random_options(&seed);
-        struct reading reading = reading_of(buffer_span(&stored), i % ROUTE_COUNT, &options, &seed);
+        struct reading reading =
+            reading_of(buffer_span(&stored), (enum route)(i % ROUTE_COUNT), &options, &seed);
         REQUIRE(has_text(reading.sources.items, buffer_span(&text)));
         REQUIRE(reading.sources.items->problem == CHUNK_SOUND);
         reading_free(&reading);
@@ -249,8 +251,8 @@ START_TEST(archives_give_their_members_in_order)
         struct buffer stored = {0};
         pack(&stored, archives[_i], members, 3);
         struct reader_options options = random_options(&seed);
-        struct reading reading =
-            reading_of(buffer_span(&stored), ROUTE_DESCRIPTOR + i % 3, &options, &seed);
+        struct reading reading = reading_of(
+            buffer_span(&stored), (enum route)(ROUTE_DESCRIPTOR + i % 3), &options, &seed);
         static const char *const names[] = {"in{a}", "in{logs/b}{a}", "in{caf\xC3\xA9}"};
         REQUIRE(reading.sources.count == 3 && reading.stored_size == stored.size);
         for (size_t j = 0; j < 3; j++) {
@@ -369,7 +371,8 @@ START_TEST(what_cannot_be_unpacked_comes_again_as_stored)
         struct reader_options options = random_options(&seed);
         options.binary = BINARY_NEVER;
         options.fall_back_to_stored = i & 4;
-        struct reading reading = reading_of(buffer_span(&stored), i % 4, &options, &seed);
+        struct reading reading =
+            reading_of(buffer_span(&stored), (enum route)(i % 4), &options, &seed);
         const struct seen_source *last = &reading.sources.items[reading.sources.count - 1];
         ck_assert_str_eq(last->message, message);
         ck_assert_uint_eq(count_problems(&reading, CHUNK_DAMAGED), !options.fall_back_to_stored);
