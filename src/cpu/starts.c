@@ -4,11 +4,16 @@ void starts_open(struct starts *starts, const struct prefilter *prefilter, struc
 {
     const struct dfa_table *table = dfa_table(anchored);
     starts->prefilter = prefilter;
-    for (size_t byte = 0; byte < COUNT_OF(starts->possible); byte++) {
-        starts->possible[byte] = false;
+    for (size_t byte = 0; byte < COUNT_OF(starts->starts_after); byte++) {
+        uint8_t after = table->start_after[byte];
+        starts->starts_after[byte] = after == DFA_START_COUNT ? UINT8_MAX : (uint8_t)(1U << after);
+        starts->starts_before[byte] = 0;
         for (enum dfa_start start = 0; start < DFA_START_COUNT; start++)
-            starts->possible[byte] |=
-                dfa_step(anchored, table, table->starts[start], (uint8_t)byte) != TABLE_FINAL;
+            if (dfa_step(anchored, table, table->starts[start], (uint8_t)byte) != TABLE_FINAL)
+                starts->starts_before[byte] |= (uint8_t)(1U << start);
+        /* The caller steps over a whole character, so that no start falls inside one. */
+        if (table->utf8 && byte >= 0x80 && starts->starts_before[byte])
+            starts->starts_before[byte] = UINT8_MAX;
     }
 }
 
@@ -61,7 +66,9 @@ size_t starts_next(struct starts *starts, size_t at)
     for (;; at++) {
         if (at >= starts->window_end && !find_window(starts, &at))
             return NO_START;
-        if (at == starts->line.size || starts->possible[starts->line.data[at]])
+        const uint8_t *bytes = starts->line.data;
+        uint8_t behind = at ? starts->starts_after[bytes[at - 1]] : 1U << DFA_AT_LINE_START;
+        if (at == starts->line.size || (behind & starts->starts_before[bytes[at]]))
             return at;
     }
 }

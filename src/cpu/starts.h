@@ -8,7 +8,9 @@
 /* A place in one line, which only moves forward. */
 struct starts {
     const struct prefilter *prefilter;
-    bool possible[256]; /* whether a match, even an empty one, can start before this byte */
+    /* A bit for each dfa_start. A match, even an empty one, can start between two bytes only if
+     * their sets share one. */
+    uint8_t starts_after[256], starts_before[256];
     struct span line;
     size_t window_end; /* places before this need no further search */
     struct needle_cursor needles;

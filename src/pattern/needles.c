@@ -191,6 +191,9 @@ static void extend_by_spelling(struct extraction *extraction, struct pass *pass,
     struct byte_set places[UTF8_LONGEST] = {0};
     size_t size = overlay(&extraction->source->alphabet, &spelling, places, &ending.escapes);
     needle.certain &= size == 1 || spelling.longer_count == 1;
+    /* Whoever looks for such a character has a text in which every line would escape. */
+    if (size > 1 && byte_set_has(&pass->current.escapes, 0x80))
+        start_afresh(extraction, pass);
     while (needle.size < size) {
         needle.places[needle.size] = add_place(extraction->list, places[needle.size]);
         needle.size++;

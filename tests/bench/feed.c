@@ -55,6 +55,7 @@ int main(int count, char **arguments)
         fputs("Usage: feed FILE\n", stderr);
         return 2;
     }
+    memory_tune();
     struct feed feed = {.file = open(arguments[1], O_RDONLY)};
     if (feed.file < 0)
         die(arguments[1]);
