@@ -14,7 +14,8 @@ libengine_a_LIBADD =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = bootstrap CONTRIBUTING.md README.md docs/architecture.md docs/testing.md
+EXTRA_DIST = bootstrap CONTRIBUTING.md README.md \
+	docs/architecture.md docs/performance.md docs/rate.svg docs/testing.md
 TESTS =
 THREADED_TESTS =
 ENGINE_LIBS = libengine.a $(PCRE2_LIBS) $(COMPRESSION_LIBS) $(ICU_LIBS) $(VULKAN_LIBS)
