@@ -39,4 +39,5 @@ TESTS += tests/unit/backtrack
 
 
 check_PROGRAMS += tests/unit/searcher tests/unit/simd
+tests_unit_searcher_SOURCES = tests/unit/searcher.c tests/unit/oracle.c tests/unit/oracle.h
 TESTS += tests/unit/searcher tests/unit/simd

@@ -6,7 +6,7 @@ void starts_open(struct starts *starts, const struct prefilter *prefilter, struc
     starts->prefilter = prefilter;
     for (size_t byte = 0; byte < COUNT_OF(starts->starts_after); byte++) {
         uint8_t after = table->start_after[byte];
-        starts->starts_after[byte] = after == DFA_START_COUNT ? UINT8_MAX : (uint8_t)(1U << after);
+        starts->starts_after[byte] = (uint8_t)(after == DFA_START_COUNT ? ~0U : 1U << after);
         starts->starts_before[byte] = 0;
         for (enum dfa_start start = 0; start < DFA_START_COUNT; start++)
             if (dfa_step(anchored, table, table->starts[start], (uint8_t)byte) != TABLE_FINAL)
