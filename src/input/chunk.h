@@ -53,6 +53,11 @@ struct chunk {
     char *message; /* the cause alone, without the name; the chunk owns it */
 };
 
+static inline bool chunk_has_failed(const struct chunk *chunk)
+{
+    return chunk->problem != CHUNK_SOUND && chunk->problem != CHUNK_WARNING;
+}
+
 /* Frees the message and, with the last chunk of a source, the source. */
 void chunk_release(struct chunk *chunk);
 

@@ -158,7 +158,7 @@ bool reader_read_all(struct entry *entry, const struct reader_options *options, 
             while (!reader_read_next(reader, &spill, &chunk))
                 stream_wait(reader->stored, -1);
         buffer_append(text, chunk.text);
-        if (chunk.problem != CHUNK_SOUND && chunk.problem != CHUNK_WARNING)
+        if (chunk_has_failed(&chunk))
             sound = error_set(error, "%s: %s", chunk.source->name, chunk.message);
         ended = chunk.ends_input;
         chunk_release(&chunk);

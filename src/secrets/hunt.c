@@ -188,7 +188,7 @@ static enum scan_step sequence_piece(void *context, struct piece *piece)
     if (chunk->problem == CHUNK_WARNING && !subject->for_comparison)
         messages_add(&outcome->notes, "%s: %s%s", name, chunk->message,
                      chunk->source->opened ? "; scanned as stored" : "");
-    if (chunk->problem != CHUNK_SOUND && chunk->problem != CHUNK_WARNING)
+    if (chunk_has_failed(chunk))
         messages_add(&outcome->problems, "%s: %s", name, chunk->message);
     if (!subject->for_comparison)
         outcome->bytes += chunk->text.size - (chunk->text.size && chunk->terminator_added);

@@ -12,7 +12,7 @@
 #include "base/intern.h"
 #include "base/threads.h"
 
-enum { BLOCK_SIZE = 4 << 20, THREADS_MOST = 64, WORD_SHORTEST = 4, WORD_LONGEST = 24 };
+enum { BLOCK_SIZE = 4 << 20, WORD_SHORTEST = 4, WORD_LONGEST = 24 };
 enum { LINES_FOR_A_RARE_MATCH = 200 };
 
 static const char usage[] = "Usage: generate KIND AMOUNT DICTIONARY SAMPLES >FILE\n"
@@ -127,8 +127,9 @@ struct job {
 };
 
 /* Each block has its own seed and an exact size, so threads need not wait for each other. */
-static void *write_blocks(void *argument)
+static void write_blocks(void *argument, size_t core)
 {
+    (void)core;
     struct job *job = argument;
     struct buffer text = {0};
     for (uint64_t block; (block = job->next_block++) * BLOCK_SIZE < job->size;) {
@@ -149,19 +150,13 @@ static void *write_blocks(void *argument)
         }
     }
     buffer_free(&text);
-    return NULL;
 }
 
 static void write_text(const struct line_maker *maker, uint64_t size)
 {
     struct job job = {.maker = maker, .size = size};
-    pthread_t threads[THREADS_MOST];
-    size_t count = 0, wanted = size_min(threads_available() - 1, THREADS_MOST);
-    while (count < wanted && thread_start(&threads[count], write_blocks, &job))
-        count++;
-    write_blocks(&job);
-    while (count > 0)
-        pthread_join(threads[--count], NULL);
+    unsigned cores = threads_available();
+    threads_share(cores, cores, write_blocks, &job);
 }
 
 static bool generate(const char *kind, uint64_t amount, line_list words, line_list samples)

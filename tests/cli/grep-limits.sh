@@ -6,7 +6,7 @@ export VKGREP_BACKEND=cpu
 
 # A sanitizer or an emulator owns the address space.
 cap=$((256 << 10))
-if emulated || [[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]]; then cap=$(ulimit -v); fi
+if emulated || sanitized; then cap=$(ulimit -v); fi
 
 capped() (
     ulimit -v "$cap" && exec vkgrep "$@"

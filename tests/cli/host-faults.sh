@@ -91,7 +91,7 @@ limited() {
 }
 
 : >faults
-if [[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]]; then
+if sanitized; then
     echo 'skipped, since the sanitizer owns the address space: failing allocations, ulimit -v'
 else
     search -j2 -n -C1 "$pattern" log log.gz log.zst log.bz2

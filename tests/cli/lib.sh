@@ -45,6 +45,11 @@ said() {
     if [[ $errors == *"$1"* ]]; then ((++passed)); else same 'standard error' "$1" "$errors"; fi
 }
 
+# ASan and TSan own the allocator and the address space.
+sanitized() {
+    [[ $(ldd "$VKGREP_BUILD/vkgrep") == *lib[at]san* ]]
+}
+
 # Under an emulator the programs are scripts that start it, so limits and shims would strike those.
 emulated() {
     [[ ${VKGREP_EMULATED-} ]]

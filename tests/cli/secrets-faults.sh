@@ -54,10 +54,10 @@ said 'cannot write the output'
 expect 1 '' quietly bash -c 'trap "" CHLD; exec vkgrep-secrets --staged'
 expect 1 '' bash -c 'vkgrep-secrets >report' && rm report
 
-# With few descriptors, each task finds its secret or fails aloud. The loader needs number 3.
+# With few descriptors, each task finds its secret or fails aloud.
 for task in --staged --history .; do
     for limit in 4 6 8 10 12 14 16 20; do
-        report=$(exec 3>&- && ulimit -n $limit && vkgrep-secrets $task 2>&1)
+        report=$(ulimit -n $limit && vkgrep-secrets $task 2>&1)
         case "$? $report" in
         '1 '*':1:1: '* | '2 '*'Too many open files'*) same "$task with $limit descriptors" sound sound ;;
         *) same "$task with $limit descriptors" sound "$report" ;;
@@ -97,7 +97,7 @@ for task in '--staged --format=sarif' {'--history --format=json',.}' --no-defaul
     in_turn read 'Input/output error'
     in_turn write 'No space left on device'
     # A sanitizer owns the allocator.
-    [[ $(ldd "$VKGREP_BUILD/vkgrep-secrets") == *lib[at]san* ]] || in_turn allocation '[Mm]emory'
+    sanitized || in_turn allocation '[Mm]emory'
 done
 
 { seq 500000 && echo "$one"; } >../long
@@ -106,7 +106,7 @@ right=$(vkgrep-secrets "${arguments[@]}" 2>/dev/null)
 in_turn thread ''
 
 # The threads' heaps leave room for the work under a cap on address space.
-if [[ $(ldd "$VKGREP_BUILD/vkgrep-secrets") != *lib[at]san* ]]; then
+if ! sanitized; then
     tar czf ../long.tgz -C .. long
     capped=$(ulimit -v 300000 && vkgrep-secrets -j8 --backend=cpu ../long{,,,,,,,}{,.tgz} 2>&1)
     same 'findings under ulimit -v' 16 "$(grep -c github-pat <<<"$capped")"
