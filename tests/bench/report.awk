@@ -51,6 +51,8 @@ function end_cell(    ratio, shown, met, output) {
         }
     }
     output = agreed ? "same" (dissent == "" ? "" : ", but for" dissent) : "not compared"
+    if (!agreed && "vkgrep-cpu" in wall && ("vkgrep-auto" in wall || "vkgrep-gpu" in wall))
+        output = "back ends agree"
     if (compare == "fewer")
         output = lines[own] " findings; " lines[peer]
     faults += fault != ""
@@ -85,7 +87,7 @@ $1 != name {
 { bytes[$4] = $5; wall[$4] = $6 ? $6 : 1; cpu[$4] = $7; peak[$4] = $8; lines[$4] = $9 }
 
 $4 ~ /^vkgrep/ {
-    if ($10 != "same" && $10 != "uncompared")
+    if ($10 != "same")
         fault = $4 " " $10
     next
 }

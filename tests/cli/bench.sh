@@ -39,14 +39,17 @@ make_fakes() {
     chmod +x fakes/*
 }
 run_with() {
-    make_fakes "$@"
-    PATH=$PWD/fakes:$PATH "$bench/run" --size 4K --repeat 0 --dictionary words literal-common |
-        awk -F ' *[|] *' '/^. literal/ { print $12 }'
+    make_fakes "$1" "$2"
+    PATH=$PWD/fakes:$PATH "$bench/run" --size 4K --repeat 0 --dictionary words --backends 'auto cpu' \
+        "${3-literal-common}" | awk -F ' *[|] *' '/^[|] [a-z]/ { print $12 }'
 }
 expect 0 'same\n' run_with 'echo 1' 'echo 1'
 expect 1 '**differs from rg ugrep grep**\n' run_with 'echo 1' 'echo 2'
-expect 0 'not compared\n' run_with 'exit 1' 'echo broken >&2; exit 1'
-expect 1 '**vkgrep-auto failed**\n' run_with 'echo 1; exit 2' 'echo 1'
+expect 0 'back ends agree\n' run_with 'exit 1' 'echo broken >&2; exit 1'
+expect 1 '**vkgrep-cpu failed**\n' run_with 'echo 1; exit 2' 'echo 1'
+for cell in literal-common fuzzy-list events-plain-with; do
+    expect 1 '**vkgrep-cpu differs**\n' run_with 'printenv VKGREP_BACKEND' 'echo auto' $cell
+done
 
 sweep_with() {
     make_fakes "$@"
