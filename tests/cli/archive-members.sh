@@ -22,6 +22,11 @@ expect 1 '' vkgrep --gnu --include='*.log' ERROR all.tgz
 head -c 30 all.tgz >cut.tgz
 expect 2 '' vkgrep --include='*.log' ERROR cut.tgz
 said 'cut short'
+# Past where an archive could start, a cut is in text that the filter drops.
+seq 200000 | gzip | head -c 300000 >late-cut
+for size in 4096 2000000; do
+    VKGREP_CHUNK_SIZE=$size expect 1 '' vkgrep --include='*.log' 1 late-cut
+done
 
 cp logs/a.log logs/c.log.gz inner.zip tree
 gzip <logs/b.txt >tree/unmarked

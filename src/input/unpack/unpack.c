@@ -353,7 +353,9 @@ bool unpacker_find_text(struct unpacker *unpacker, struct buffer *head)
     const struct reader_options *options = unpacker->options;
     for (;;) {
         struct level *level = unpacker->level;
-        bool whole = read_head(level->top, head, options->chunk_size);
+        /* Whether damage shows in text that a filter drops must not depend on the chunk size. */
+        bool may_drop = level->compressed && !level->wanted;
+        bool whole = read_head(level->top, head, may_drop ? 0 : options->chunk_size);
         struct span bytes = buffer_span(head);
         if (level->is_text)
             return whole || can_decide_early(bytes, options);
