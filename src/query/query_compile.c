@@ -7,8 +7,9 @@
 #include "query/matchers/backtrack.h"
 #include "query/matchers/fuzzy_list.h"
 
-/* Under fuzzy, a longer list of fixed strings is searched for by its pieces. */
-enum { FUZZY_TABLED_MOST = 4 };
+/* By the number of errors: a longer list of fixed strings is searched for by its pieces. A table
+ * reads ten times as fast, but past these sizes it takes over a third of a second to build. */
+static const size_t fuzzy_tabled_most[QUERY_FUZZY_LIMIT + 1] = {[1] = 128, [2] = 12, [3] = 4};
 
 _Static_assert((int)QUERY_FUZZY_LIMIT == (int)FUZZY_ERRORS_MOST,
                "the list's matcher takes any number");
@@ -18,7 +19,7 @@ static bool replace_literals(struct query *query, struct error *error)
 {
     struct literal_list *literals = &query->literals;
     const struct query_options *options = &query->options;
-    bool few = literals->strings.count <= FUZZY_TABLED_MOST;
+    bool few = literals->strings.count <= fuzzy_tabled_most[options->fuzzy];
     size_t kept = 0;
     for (size_t i = 0; i < literals->strings.count; i++) {
         struct literal literal = literals->strings.items[i];

@@ -25,7 +25,9 @@ for backend in $(backends); do
     expect 0 '2\n' env LC_ALL=C vkgrep -cP '^\xEF\xBB\xBF' marked
     expect 0 "> ${mark}a\n" vkgrep --replace '> $0' "^$mark" <<<"${mark}a"
     expect 0 'xolour\ncolor\n' vkgrep --fuzzy=1 -Eo 'colou?r' < <(printf 'xolour\ncooler\na color b\n')
-    expect 0 '2\n' vkgrep --fuzzy=1 -cFf <(printf 'bank%s.test\n' {1..9}) < <(printf 'rank1.test\nbnk2.test\nrnk3.test\n')
+    for count in 9 200; do
+        expect 0 '2\n' vkgrep --fuzzy=1 -cFf <(seq -f bank%g.test $count) < <(printf 'rank1.test\nbnk2.test\nrnk3.test\n')
+    done
 done
 unset VKGREP_BACKEND
 

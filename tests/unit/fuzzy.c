@@ -5,7 +5,7 @@
 
 #include "query/searcher.h"
 
-enum { LENGTH_MOST = 24, WORDS_MOST = 9, LINE_COUNT = 40, SPACE = 2, FAR = 99 };
+enum { LENGTH_MOST = 24, WORDS_MOST = 9, FILLER_COUNT = 200, LINE_COUNT = 40, SPACE = 2, FAR = 99 };
 
 /* A letter's case differs from that of its neighbour in each pair. */
 static const char *const letters[] = {"a", "A", " ", " ", "b", "B", "é", "É", "q", "Q", "я", "Я"};
@@ -117,7 +117,15 @@ static struct query *draw_query(struct fuzzy_case *test, uint64_t *seed, uint32_
         ck_assert(query_add_pattern(query, QUERY_MAIN, syntax, buffer_span(&text), NULL, &error));
         text.size = 0;
     }
+    /* Words that match no line make the list too long for a table. */
+    bool is_long = syntax == SYNTAX_FIXED && random_below(seed, 2);
+    for (unsigned i = 0; is_long && i < FILLER_COUNT; i++, text.size = 0) {
+        buffer_printf(&text, "%08u", i);
+        ck_assert(query_add_pattern(query, QUERY_MAIN, syntax, buffer_span(&text), NULL, &error));
+    }
     ck_assert(query_compile(query, &error));
+    if (is_long || test->options.fuzzy == 1)
+        ck_assert(query_plan(query)->exact == !is_long);
     buffer_free(&text);
     return query;
 }
