@@ -164,6 +164,9 @@ static bool add_spans(struct searcher *searcher, enum query_role role, struct li
     const struct query_options *options = &searcher->query->options;
     bool keeps_empty = options->keeps_empty && role == QUERY_MAIN;
     spans->count = 0;
+    const struct table_matcher *tables = searcher->query->main_tables;
+    if (!keeps_empty && role == QUERY_MAIN && tables && tables->prefilter.extent == 0)
+        return true;
     size_t from = searcher->spans_from;
     while (from < line.bytes.size + keeps_empty && spans->count < most) {
         struct match match;
