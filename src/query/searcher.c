@@ -41,6 +41,11 @@ void searcher_destroy(struct searcher *searcher)
     free(searcher);
 }
 
+void searcher_set_limit(struct searcher *searcher, size_t count)
+{
+    searcher->limit = count;
+}
+
 /* A long line is not searched for each pattern, since its first part may already select it. */
 static bool lacks_second_string(const struct query *query, struct query_keyed keyed,
                                 struct span line)
@@ -138,7 +143,7 @@ static bool confirm_candidates(struct searcher *searcher, struct span text, bool
             selection->lines.items[kept++] = line;
         else if (verdict == VERDICT_FAILED)
             selection->failed = line;
-        if (kept && detail == DETAIL_ANY)
+        if (kept && (detail == DETAIL_ANY || kept == searcher->limit))
             break;
     }
     selection->selected_count = kept;

@@ -12,6 +12,9 @@ struct searcher;
 struct searcher *searcher_create(struct query *query);
 void searcher_destroy(struct searcher *searcher);
 
+/* From now on, a scan may leave out the selected lines after its first COUNT. 0 means none. */
+void searcher_set_limit(struct searcher *searcher, size_t count);
+
 /* Finds the selected lines of TEXT, whose every line has a terminator, and overwrites SELECTION.
  * If CUT, TEXT is one line that was cut short. */
 bool searcher_scan(struct searcher *searcher, struct span text, bool cut, enum detail detail,

@@ -17,6 +17,7 @@ struct searcher {
     struct query *query;
     void *selector; /* its scratch */
     struct marks marks;
+    size_t limit;    /* see searcher_set_limit */
     bool found_last; /* the last text had a selected line */
     struct line_group_record line_group;
     struct part_state *parts;

@@ -27,7 +27,8 @@ struct scan_progress {
 struct scan_options {
     struct reader_options input; /* a chunk_size of 0 means the default */
     enum detail detail;
-    bool count_lines; /* set the selection's line_count, whatever the detail */
+    size_t selected_most; /* unless 0, a chunk's later selected lines may be left out */
+    bool count_lines;     /* set the selection's line_count, whatever the detail */
     /* A small file from a folder that is sound text, and gets no digest, may be left out of the
      * later stages. Some still pass them, so that time can be told there. The lines of a whole
      * source in which none is selected may go uncounted. */

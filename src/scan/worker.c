@@ -166,6 +166,7 @@ void worker_run(struct worker *worker)
     struct scan *scan = worker->scan;
     struct task *task = &worker->task;
     worker->visible.searcher = searcher_create(scan->query);
+    searcher_set_limit(worker->visible.searcher, scan->options.selected_most);
     schedule_join(&scan->schedule);
     task->kind = TASK_NONE;
     for (;; do_task(worker, task)) {

@@ -63,6 +63,12 @@ for VKGREP_CHUNK_SIZE in 1 7 100000; do
     expect 0 '13\n' bash -c '{ vkgrep --gnu -m4 1 >/dev/null; head -n 1; } <numbers'
 done
 unset VKGREP_CHUNK_SIZE
+# PCRE2 is asked about no more lines than -m needs, which with these options is more than it prints.
+seq 10 44 >pairs
+expect 0 '10\n11\n--\n21\n22\n' vkgrep -P -m2 -B1 '(.)\1' pairs
+expect 0 '2\n' vkgrep -P -cm2 '(.)\1' pairs
+expect 0 '11\n22\n33\n' vkgrep -P -vm3 '(.)(?!\1).' pairs
+expect 0 '11\n12\n22\n23\n' vkgrep -P --multiline -m2 '(.)\1\n' -A1 --no-group-separator pairs
 expect 1 '' vkgrep -m0 two missing
 expect 1 'a\n' vkgrep -L -m0 two a
 expect 0 '2\n' vkgrep -c -m -1 two a

@@ -142,6 +142,9 @@ static void resolve_detail(struct settings *settings)
         scan->detail = DETAIL_NUMBERED;
     else
         scan->detail = DETAIL_LINES;
+    if (settings->max_count < SIZE_MAX && !settings->invert && !settings->after &&
+        !settings->passthru && !settings->events.enabled)
+        scan->selected_most = (size_t)settings->max_count;
     if (!settings->passthru && !settings->events.enabled)
         scan->wanted = (struct wanted_text){.only_listed = true,
                                             .inverted = settings->invert,

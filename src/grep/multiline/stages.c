@@ -21,6 +21,7 @@ void multiline_stages_open(struct multiline_stages *stages, const struct setting
         (struct multiline_stages){.settings = settings, .query = query, .binary_from = OFFSET_NONE};
     stitcher_open(&stages->stitcher, query, &settings->query);
     options->detail = DETAIL_LINES;
+    options->selected_most = 0;
     options->count_lines = false;
     options->tally = TALLY_NONE;
     options->wanted = (struct wanted_text){0};
