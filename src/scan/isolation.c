@@ -9,8 +9,9 @@
 #include "scan/offload.h"
 
 enum {
-    FILES_BEFORE = 128,
-    FILES_TO_REPAY = 256,
+    /* Divided by the number of threads, since the cost of sharing a table grows with it. */
+    FILES_TO_REPAY = 512,
+    FILES_BEFORE_LEAST = 16,
     SETBACKS_MOST = 6,
     CHUNKS_AS_ONE = 8, /* so that few files of a source tree are too large */
 };
@@ -59,9 +60,15 @@ bool isolation_takes(const struct isolation *isolation, const struct scan *scan,
     }
 }
 
+static size_t files_to_repay(struct scan *scan)
+{
+    return size_max(FILES_TO_REPAY / scan_thread_limit(scan), (size_t)2 * FILES_BEFORE_LEAST);
+}
+
 bool isolation_pays(const struct isolation *isolation, struct scan *scan, const struct task *task)
 {
-    return isolation->small_files >= (size_t)FILES_BEFORE << isolation->setbacks &&
+    return isolation->small_files >= FILES_BEFORE_LEAST &&
+           isolation->small_files >= files_to_repay(scan) / 2 << isolation->setbacks &&
            scan->options.may_isolate && !scan->cannot_isolate &&
            isolation_takes(isolation, scan, task) && !offload_uses_device(scan) &&
            scan_thread_limit(scan) > 1;
@@ -83,7 +90,7 @@ bool isolation_run(struct isolation *isolation, struct scan *scan, void (*run)(v
     buffer_free(&isolation->folder); /* its descriptor goes with the table */
     if (!ran)
         scan->cannot_isolate = true;
-    if (isolation->small_files >= FILES_TO_REPAY)
+    if (isolation->small_files >= files_to_repay(scan))
         isolation->setbacks = 0;
     else if (isolation->setbacks < SETBACKS_MOST)
         isolation->setbacks++;

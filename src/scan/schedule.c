@@ -74,21 +74,29 @@ static void destroy_slots(struct slot *slot, const struct scan_consumer *consume
     }
 }
 
+void inputs_destroy(struct input *first)
+{
+    for (struct input *input = first, *next = NULL; input; input = next) {
+        next = input->next;
+        if (input->reader)
+            reader_close(input->reader);
+        free(input);
+    }
+}
+
 void schedule_close(struct schedule *schedule, const struct scan_consumer *consumer)
 {
     destroy_slots(schedule->outgoing, consumer);
-    for (struct input *input = schedule->oldest, *next = NULL; input; input = next) {
-        next = input->next;
+    for (struct input *input = schedule->oldest; input; input = input->next) {
         destroy_slots(input->first_slot, consumer);
-        if (input->reader)
-            reader_close(input->reader);
         if (!input->opened) {
             free(input->entry.name);
             free(input->entry.memory);
             free(input->entry.failure);
         }
-        free(input);
     }
+    inputs_destroy(schedule->oldest);
+    inputs_destroy(schedule->spare);
     pthread_cond_destroy(&schedule->helped);
     pthread_cond_destroy(&schedule->changed);
     pthread_mutex_destroy(&schedule->lock);
@@ -291,8 +299,12 @@ static void unlink_input(struct schedule *schedule, const struct input *input)
 
 static void take_finished(struct schedule *schedule, struct finished_slots *finished)
 {
-    for (size_t i = 0; i < finished->omitted.count; i++)
-        unlink_input(schedule, finished->omitted.items[i]);
+    for (size_t i = 0; i < finished->omitted.count; i++) {
+        struct input *input = finished->omitted.items[i];
+        unlink_input(schedule, input);
+        input->next = schedule->spare;
+        schedule->spare = input;
+    }
     for (size_t i = 0; i < finished->whole.count; i++)
         append_slot(schedule, finished->whole.items[i]);
     for (size_t i = 0; i < finished->digested.count; i++) {
@@ -300,7 +312,7 @@ static void take_finished(struct schedule *schedule, struct finished_slots *fini
         slot->digested = true;
         weigh(schedule, slot, weight_of(slot));
     }
-    finished->whole.count = finished->digested.count = 0;
+    finished->omitted.count = finished->whole.count = finished->digested.count = 0;
 }
 
 static void end_sequence(struct schedule *schedule, const struct task *task)
@@ -466,7 +478,8 @@ static bool plan_list(struct schedule *schedule, struct task *task)
         return false;
     size_t count = lists_on_demand(schedule) ? (size_t)GROUP_MOST * (1 + schedule->idle_count)
                                              : LISTED_AT_ONCE;
-    *task = (struct task){.kind = TASK_LIST, .count = count};
+    *task = (struct task){.kind = TASK_LIST, .count = count, .retired = schedule->spare};
+    schedule->spare = NULL;
     schedule->listing = true;
     return true;
 }
@@ -517,6 +530,4 @@ void schedule_next(struct schedule *schedule, struct finished_slots *finished, b
          (lists_on_demand(schedule) && can_list(schedule)) || schedule_find_help(schedule, false));
     task->wants_worker = has_work && schedule->idle_count == 0 && is_worth_a_thread(schedule, task);
     unlock_and_wake(schedule, has_work);
-    while (finished->omitted.count)
-        free(finished->omitted.items[--finished->omitted.count]);
 }

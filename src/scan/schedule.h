@@ -50,7 +50,7 @@ struct input {
 enum { GROUP_MOST = 32 };
 
 enum task_kind {
-    TASK_LIST,     /* ask the consumer for up to COUNT more entries */
+    TASK_LIST,     /* list COUNT more entries, or as many as there are RETIRED inputs to reuse */
     TASK_OPEN,     /* open INPUTS in turn */
     TASK_RANGE,    /* read the range of SLOTS */
     TASK_NEXT,     /* read the next chunk of the one input in INPUTS */
@@ -84,6 +84,7 @@ struct schedule {
 
     struct input *oldest, *newest;
     struct input *available, *last_available; /* those with work to claim, oldest first */
+    struct input *spare; /* omitted ones: to free them would contend for the lister's heap */
     uint64_t input_count;
     size_t unopened_count;
     struct slot *outgoing, *last_outgoing; /* sequenced and not yet written */
@@ -103,6 +104,9 @@ struct schedule {
     bool ended;
 };
 
+/* Frees a list of inputs that have left the order, and closes their readers. */
+void inputs_destroy(struct input *first);
+
 void schedule_open(struct schedule *schedule);
 
 /* After every worker has left: closes the readers and discards the pieces that are left. */
@@ -121,7 +125,7 @@ void schedule_join(struct schedule *schedule);
 struct finished_slots {
     LIST_OF(struct slot *) digested;
     LIST_OF(struct slot *) whole;    /* each the only slot of an input that is closed again */
-    LIST_OF(struct input *) omitted; /* closed again with no slot; schedule_next frees them */
+    LIST_OF(struct input *) omitted; /* closed again with no slot */
 };
 
 /* Takes in FINISHED and the end of TASK, then overwrites TASK. Gives TASK_NONE only if not

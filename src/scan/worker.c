@@ -8,22 +8,26 @@
 
 enum { LISTED_MEMORY = 1 << 20 };
 
-static void list_entries(struct scan *scan, size_t most)
+static void list_entries(struct scan *scan, const struct task *task)
 {
+    struct input *spare = task->retired;
     struct input *inputs = NULL;
     struct input **link = &inputs;
     bool more = true;
-    for (size_t count = 0, memory = 0; count < most && memory < LISTED_MEMORY; count++) {
+    for (size_t count = 0, memory = 0; (spare || count < task->count) && memory < LISTED_MEMORY;
+         count++) {
         struct entry entry = {0};
         more = scan->consumer->next_entry(scan->consumer->context, &entry);
         if (!more)
             break;
-        *link = memory_allocate(1, sizeof **link);
+        *link = spare ? spare : memory_allocate(1, sizeof **link);
+        spare = spare ? spare->next : NULL;
         **link = (struct input){.entry = entry};
         link = &(*link)->next;
         memory += entry.memory_size;
     }
     schedule_listed(&scan->schedule, inputs, !more);
+    inputs_destroy(spare);
 }
 
 static void empty_piece(struct piece *piece, const struct scan_consumer *consumer)
@@ -67,12 +71,7 @@ static void sequence_slots(struct scan *scan, const struct task *task)
     }
     if (stopped)
         schedule_stop(&scan->schedule, false);
-    for (struct input *input = task->retired, *next = NULL; input; input = next) {
-        next = input->next;
-        if (input->reader)
-            reader_close(input->reader);
-        free(input);
-    }
+    inputs_destroy(task->retired);
 }
 
 static void format_slots(struct worker *worker, const struct task *task)
@@ -117,7 +116,7 @@ static void do_task(struct worker *worker, struct task *task)
 {
     switch (task->kind) {
     case TASK_LIST:
-        list_entries(worker->scan, task->count);
+        list_entries(worker->scan, task);
         break;
     case TASK_OPEN:
         reading_open(worker, task);
