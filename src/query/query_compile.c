@@ -10,6 +10,7 @@
 /* By the number of errors: a longer list of fixed strings is searched for by its pieces. A table
  * reads ten times as fast, but past these sizes it takes over a third of a second to build. */
 static const size_t fuzzy_tabled_most[QUERY_FUZZY_LIMIT + 1] = {[1] = 128, [2] = 12, [3] = 4};
+enum { FUZZY_TABLED_BYTES = 16 << 10 };
 
 _Static_assert((int)QUERY_FUZZY_LIMIT == (int)FUZZY_ERRORS_MOST,
                "the list's matcher takes any number");
@@ -19,7 +20,8 @@ static bool replace_literals(struct query *query, struct error *error)
 {
     struct literal_list *literals = &query->literals;
     const struct query_options *options = &query->options;
-    bool few = literals->strings.count <= fuzzy_tabled_most[options->fuzzy];
+    bool few = literals->strings.count <= fuzzy_tabled_most[options->fuzzy] &&
+               literals->arena.size <= FUZZY_TABLED_BYTES;
     size_t kept = 0;
     for (size_t i = 0; i < literals->strings.count; i++) {
         struct literal literal = literals->strings.items[i];
@@ -47,6 +49,7 @@ static bool replace_literals(struct query *query, struct error *error)
                            &query->filter_strings, &part.matcher, error))
         return false;
     LIST_PUSH(query->parts, part);
+    query->fuzzy_list = part.matcher;
     literals->strings.count = 0;
     query->plan.exact = false;
     return true;
@@ -80,11 +83,21 @@ static int compare_groups(const void *left, const void *right)
 }
 
 /* A match with errors to spare would take in the characters around it. So where one with fewer
- * overlaps it, that is the span. */
-static void add_refining_parts(struct query *query, struct nfa_source source)
+ * overlaps it, that is the span. TABLED is the source of the main patterns' tables, or NULL. */
+static void add_refining_parts(struct query *query, const struct nfa_source *tabled)
 {
-    while (source.errors-- > 0)
-        query_add_tables(query, &source, (struct query_part){.refines = true});
+    for (unsigned errors = query->options.fuzzy; errors-- > 0;) {
+        struct query_part part = {.refines = true, .errors = errors};
+        if (query->fuzzy_list.methods) {
+            part.matcher = fuzzy_list_restrict(query->fuzzy_list, errors);
+            LIST_PUSH(query->parts, part);
+        }
+        if (tabled) {
+            struct nfa_source source = *tabled;
+            source.errors = errors;
+            query_add_tables(query, &source, part);
+        }
+    }
 }
 
 /* Gives each group's tabled patterns a part of their own, unless the selector is just that. */
@@ -99,7 +112,7 @@ static void create_table_parts(struct query *query)
         query->main_tables = query->selector.matcher.self;
         const struct nfa_source *source = &automaton_nfa(query->main_tables->automaton)->source;
         query_add_table_part(query, (struct query_part){.matcher = query->selector.matcher});
-        add_refining_parts(query, *source);
+        add_refining_parts(query, source);
         return;
     }
     bool has_other_main_part = false;
@@ -113,8 +126,11 @@ static void create_table_parts(struct query *query)
         while (end < count && patterns[end].group == group)
             patterns[end++].group = GROUP_MAIN;
         bool main = group == GROUP_MAIN;
-        if (start == end && !(main && query->literals.strings.count))
+        if (start == end && !(main && query->literals.strings.count)) {
+            if (main)
+                add_refining_parts(query, NULL);
             continue;
+        }
         struct nfa_source source =
             query_source(query, start == end ? NULL : patterns + start, end - start);
         source.literals = main ? &query->literals : NULL;
@@ -122,7 +138,8 @@ static void create_table_parts(struct query *query)
         source.prefers_first &= !query->options.covers;
         struct table_matcher *tables =
             query_add_tables(query, &source, (struct query_part){.group = group});
-        add_refining_parts(query, source);
+        if (main)
+            add_refining_parts(query, &source);
         if (main && !has_other_main_part)
             query->main_tables = tables;
     }

@@ -69,6 +69,7 @@ struct query {
 
     struct selector selector; /* the line table and its prefilter, as a rule */
     LIST_OF(struct query_part) parts;
+    struct matcher fuzzy_list;   /* if it has methods, one of the parts */
     bool first_part_wins;        /* among matches from one place, and not the longest */
     nfa_pattern_list part_roots; /* patterns that have their part's index as their id */
     struct matcher keywords; /* if it has methods, it names those of KEYED that a line may match */

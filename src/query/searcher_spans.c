@@ -37,7 +37,7 @@ static inline enum verdict advance(struct searcher *searcher, size_t index, stru
 }
 
 /* The leftmost match from FROM on among the main parts, or else those of --and, and the longest of
- * those. A part that refines comes after the one that it refines. */
+ * those. Parts that refine come after the others, by falling errors. */
 static enum verdict find_among_parts(struct searcher *searcher, enum query_role role,
                                      struct line_text line, size_t from, struct match *match,
                                      struct error *error)
@@ -45,23 +45,27 @@ static enum verdict find_among_parts(struct searcher *searcher, enum query_role 
     const struct query *query = searcher->query;
     bool longest_wins = !query->first_part_wins || role != QUERY_MAIN;
     enum verdict found = VERDICT_NO;
+    unsigned errors = 0; /* that MATCH may have */
     for (size_t choice = 0; choice < searcher->chosen.count; choice++) {
         size_t i = searcher->chosen.items[choice];
         const struct query_part *part = &query->parts.items[i];
         if (part->group == GROUP_FORBIDDEN || part->only_covers ||
             (part->group == GROUP_MAIN) != (role == QUERY_MAIN))
             continue;
+        bool refines = part->refines && part->errors < errors;
         /* Each match of `a.*b` costs a pass over the line, so one that cannot win is put off. */
-        size_t last = found == VERDICT_YES && !part->refines ? match->start : SIZE_MAX;
+        size_t last = found == VERDICT_YES && !refines ? match->start : SIZE_MAX;
         enum verdict verdict = advance(searcher, i, line, from, last, error);
         if (verdict == VERDICT_FAILED)
             return verdict;
         if (verdict == VERDICT_NO)
             continue;
         struct match next = searcher->parts[i].next;
-        if (found == VERDICT_NO || next.start < (part->refines ? match->end : match->start) ||
-            (next.start == match->start && next.end > match->end && longest_wins))
+        if (found == VERDICT_NO || next.start < (refines ? match->end : match->start) ||
+            (next.start == match->start && next.end > match->end && longest_wins)) {
             *match = next;
+            errors = part->errors;
+        }
         found = VERDICT_YES;
     }
     return found;

@@ -64,6 +64,13 @@ expect 0 '<X>\n' vkgrep -P --passthru --replace X '(?<!x)aba' <<<'<ababa>'
 expect 0 '<X>\n' vkgrep --code -F --passthru --replace X aba <<<'<ababa>'
 expect 0 'a X b\n' vkgrep --fuzzy=1 --passthru --replace X secret <<<'a secret b'
 expect 0 'a X b\n' vkgrep --fuzzy=1 --passthru --replace X -e secret -e retired <<<'a sexretixed b'
+# A long list is searched in another way, with the same spans.
+for count in 1 200; do
+    seq -f %08g $count >unmatched
+    expect 0 'see X now\n' vkgrep --fuzzy=1 --passthru --replace X -Ff unmatched -e example.test \
+        -e example.test.db1 <<<'see example.test.db7 now'
+    expect 0 'a <timeout>\n' vkgrep --fuzzy=2 --replace '<$0>' -Ff unmatched -e timeout -e zz <<<'a timeout'
+done
 # No line is printed unredacted, whatever kept it from being selected.
 for option in -m1 --and=keep --not=keep '-v --and=keep'; do
     for pattern in --preset=email '-E \w+@[a-z.]+' '-P \w+@(?!x)[a-z.]+'; do

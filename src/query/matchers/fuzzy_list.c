@@ -35,13 +35,20 @@ struct fuzzy_list {
     uint8_t gate[1 << GATE_BITS]; /* by the first GATE_KEY symbols: a bit for each size of key */
 };
 
+struct fuzzy_matcher {
+    struct fuzzy_list *list;
+    unsigned errors;
+    bool owns_list;
+};
+
 /* Positions index the line's symbols. */
 struct fuzzy_match {
-    uint32_t start, end, errors, id;
+    uint32_t start, end, id;
 };
 
 struct fuzzy_scratch {
     const struct fuzzy_list *list;
+    unsigned errors;
     struct line_text line;
     LIST_OF(uint32_t) symbols;
     LIST_OF(uint32_t) offsets; /* of each symbol, and of the end */
@@ -132,10 +139,10 @@ static void add_matches(struct fuzzy_scratch *scratch, const struct fuzzy_piece 
         for (size_t j = 0; j < BAND && before[i] <= list->errors; j++) {
             size_t start = at - (head + i - list->errors);
             size_t end = at + size + tail + j - list->errors;
-            uint32_t errors = (uint32_t)before[i] + after[j];
-            if (errors <= list->errors && within_boundary(scratch, start, end))
+            if ((unsigned)before[i] + after[j] <= scratch->errors &&
+                within_boundary(scratch, start, end))
                 LIST_PUSH(scratch->matches,
-                          (struct fuzzy_match){(uint32_t)start, (uint32_t)end, errors, piece->id});
+                          (struct fuzzy_match){(uint32_t)start, (uint32_t)end, piece->id});
         }
     }
 }
@@ -208,9 +215,7 @@ static int compare_matches(const void *left, const void *right)
     const struct fuzzy_match *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    if (a->end != b->end)
-        return a->end > b->end ? -1 : 1;
-    return (int)a->errors - (int)b->errors;
+    return (a->end < b->end) - (a->end > b->end);
 }
 
 static enum verdict find(void *opaque, struct line_text line, size_t from, struct match *match,
@@ -228,11 +233,8 @@ static enum verdict find(void *opaque, struct line_text line, size_t from, struc
         scratch->next_match++;
     if (scratch->next_match == count)
         return VERDICT_NO;
-    struct fuzzy_match best = all[scratch->next_match];
-    for (size_t i = scratch->next_match + 1; i < count && all[i].start < best.end; i++)
-        if (all[i].errors < best.errors)
-            best = all[i];
-    *match = (struct match){offsets[best.start], offsets[best.end]};
+    struct fuzzy_match next = all[scratch->next_match];
+    *match = (struct match){offsets[next.start], offsets[next.end]};
     return VERDICT_YES;
 }
 
@@ -248,8 +250,10 @@ static bool name_patterns(void *opaque, struct line_text line, id_list *ids, str
 
 static void *open_scratch(void *self)
 {
+    const struct fuzzy_matcher *matcher = self;
     struct fuzzy_scratch *scratch = memory_zeroed(1, sizeof *scratch);
-    scratch->list = self;
+    scratch->list = matcher->list;
+    scratch->errors = matcher->errors;
     return scratch;
 }
 
@@ -264,11 +268,27 @@ static void close_scratch(void *opaque)
 
 static void destroy(void *self)
 {
-    struct fuzzy_list *list = self;
-    free(list->symbols.items);
-    free(list->pieces.items);
-    free(list->buckets);
-    free(list);
+    struct fuzzy_matcher *matcher = self;
+    if (matcher->owns_list) {
+        free(matcher->list->symbols.items);
+        free(matcher->list->pieces.items);
+        free(matcher->list->buckets);
+        free(matcher->list);
+    }
+    free(matcher);
+}
+
+static struct matcher create_matcher(struct fuzzy_matcher value)
+{
+    static const struct matcher_methods methods = {.open_scratch = open_scratch,
+                                                   .close_scratch = close_scratch,
+                                                   .destroy = destroy,
+                                                   .matches = matches,
+                                                   .find = find,
+                                                   .name_patterns = name_patterns};
+    struct fuzzy_matcher *matcher = memory_allocate(1, sizeof *matcher);
+    *matcher = value;
+    return (struct matcher){&methods, matcher};
 }
 
 static void add_string(struct fuzzy_list *list, struct span text, uint32_t id)
@@ -330,12 +350,6 @@ static bool list_pieces(const struct fuzzy_list *list, struct literal_list *piec
 bool fuzzy_list_create(const struct literal_list *strings, unsigned errors, enum boundary boundary,
                        struct literal_list *pieces, struct matcher *matcher, struct error *error)
 {
-    static const struct matcher_methods methods = {.open_scratch = open_scratch,
-                                                   .close_scratch = close_scratch,
-                                                   .destroy = destroy,
-                                                   .matches = matches,
-                                                   .find = find,
-                                                   .name_patterns = name_patterns};
     struct fuzzy_list *list = memory_zeroed(1, sizeof *list);
     list->alphabet = strings->alphabet;
     list->boundary = boundary;
@@ -348,9 +362,15 @@ bool fuzzy_list_create(const struct literal_list *strings, unsigned errors, enum
         add_string(list, literal_text(strings, strings->strings.items[i]),
                    strings->strings.items[i].id);
     index_pieces(list);
-    *matcher = (struct matcher){&methods, list};
+    *matcher = create_matcher((struct fuzzy_matcher){list, errors, .owns_list = true});
     if (list_pieces(list, pieces, error))
         return true;
-    destroy(list);
+    destroy(matcher->self);
     return false;
+}
+
+struct matcher fuzzy_list_restrict(struct matcher matcher, unsigned errors)
+{
+    const struct fuzzy_matcher *whole = matcher.self;
+    return create_matcher((struct fuzzy_matcher){.list = whole->list, .errors = errors});
 }

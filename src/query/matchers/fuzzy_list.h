@@ -12,6 +12,10 @@
 enum { FUZZY_ERRORS_MOST = 3 };
 
 /* Every string of STRINGS has more than ERRORS symbols. Adds their pieces to PIECES, which folds as
- * STRINGS does. Of matches that overlap, `find` takes the one with the fewest errors. */
+ * STRINGS does. */
 bool fuzzy_list_create(const struct literal_list *strings, unsigned errors, enum boundary boundary,
                        struct literal_list *pieces, struct matcher *matcher, struct error *error);
+
+/* Finds those matches of MATCHER, which fuzzy_list_create made, that have at most ERRORS. It
+ * borrows MATCHER's index. */
+struct matcher fuzzy_list_restrict(struct matcher matcher, unsigned errors);
