@@ -118,6 +118,14 @@ void perl_engine_accelerate(pcre2_code *code)
 
 void perl_engine_accelerate_partial(pcre2_code *code)
 {
+#ifdef __aarch64__
+    /* Where the rest of the text lacks the pattern's first character, the JIT for partial matches
+     * moves on by one and searches it all again (10.42 and 10.46 do). The interpreter is linear. */
+    uint32_t first_type = 0;
+    pcre2_pattern_info(code, PCRE2_INFO_FIRSTCODETYPE, &first_type);
+    if (first_type == 1)
+        return;
+#endif
     (void)pcre2_jit_compile(code, PCRE2_JIT_PARTIAL_HARD);
 }
 
